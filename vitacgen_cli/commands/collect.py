@@ -40,9 +40,10 @@ def collect(
     from vitacgen_cli.commands.agents import find_model
     from vitacgen_cli.commands.jobs import Job, World, run_jobs
     from vitacgen_cli.commands.output import result
-    from vitacgen_cli.commands.recipe import Choices, require_same
+    from vitacgen_cli.commands.recipe import Choices
     from vitacgen_cli.core.camera import CameraRecord
     from vitacgen_cli.core.seeds import Purpose, episode_seed
+    from vitacgen_cli.core.trees import require_same
     from vitacgen_cli.dataset.recording import Recording
     from vitacgen_cli.dataset.writer import DatasetWriter
     from vitacgen_cli.real.rig_file import calibrated_camera

@@ -9,8 +9,9 @@ from rich.console import Group, RenderableType
 
 from vitacgen_cli.commands.agents import Model, find_model
 from vitacgen_cli.commands.jobs import Job, World, run_jobs
-from vitacgen_cli.commands.recipe import Choices, Recipe, merge, require_same
+from vitacgen_cli.commands.recipe import Choices, Recipe
 from vitacgen_cli.core.seeds import Purpose, episode_seed
+from vitacgen_cli.core.trees import merge, require_same
 from vitacgen_cli.evaluation import animation
 from vitacgen_cli.evaluation.controllers import CONTROLLERS
 from vitacgen_cli.evaluation.results import Trial, summarise

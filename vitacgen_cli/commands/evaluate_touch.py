@@ -9,9 +9,10 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from vitacgen_cli.commands.agents import load_generator, model_folder, recipe_of
-from vitacgen_cli.commands.recipe import Recipe, require_same
+from vitacgen_cli.commands.recipe import Recipe
 from vitacgen_cli.core.progress import progress
 from vitacgen_cli.core.settings import check
+from vitacgen_cli.core.trees import require_same
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.dataset.windows import Windows
 from vitacgen_cli.learning.card import read_card

@@ -39,6 +39,9 @@ WorkersOption = Annotated[
     int | None, Option("--workers", min=1, help="Processes to use. Default: one for each core.")
 ]
 OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace existing output.")]
+ResumeOption = Annotated[
+    bool, Option("--resume", help="Go on from where the same command was interrupted.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
 PathOption = Annotated[
     str | None,

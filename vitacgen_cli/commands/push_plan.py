@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vitacgen_cli.commands.agents import Model
-from vitacgen_cli.commands.recipe import Choices, Recipe, require_same
+from vitacgen_cli.commands.recipe import Choices, Recipe
 from vitacgen_cli.core.camera import Camera, CameraRecord
 from vitacgen_cli.core.errors import UserError
+from vitacgen_cli.core.trees import require_same
 from vitacgen_cli.real.rig_file import calibrated_camera
 from vitacgen_cli.real.settings import Calibration, RigSettings
 from vitacgen_cli.task.path_file import path_source

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt
 
 from vitacgen_cli.core.errors import UserError, suggest
 from vitacgen_cli.core.settings import Settings, check, parse_yaml, read_yaml
+from vitacgen_cli.core.trees import Tree, merge, nested
 from vitacgen_cli.generator.settings import GeneratorSettings
 from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.policy.settings import PolicySettings
@@ -16,8 +17,6 @@ from vitacgen_cli.sim.objects.settings import MeshSettings
 from vitacgen_cli.sim.objects.sources import canonical
 from vitacgen_cli.sim.settings import SimSettings
 from vitacgen_cli.task.path_file import canonical_path
-
-Tree = dict[str, Any]
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package; a checkout has them beside it.
@@ -83,46 +82,11 @@ class Choices:
             key, equals, text = assignment.partition("=")
             if not equals:
                 raise UserError(f"--set takes key.path=value, and '{assignment}' has no '='.")
-            tree = merge(tree, _nested(key.strip(), parse_yaml(text, f"--set {assignment}")))
+            tree = merge(tree, nested(key.strip(), parse_yaml(text, f"--set {assignment}")))
         for key, value in self.flags.items():
             if value is not None:
-                tree = merge(tree, _nested(key, value))
+                tree = merge(tree, nested(key, value))
         return check(Recipe, tree, "Settings")
-
-
-def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
-    merged = dict(base)
-    for key, value in changes.items():
-        both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = merge(base[key], value) if both else value
-    return merged
-
-
-def require_same(
-    first: Mapping[str, Any], second: Mapping[str, Any], names: tuple[object, object]
-) -> None:
-    """Refuse two trees that differ, naming the first key in which they do."""
-    ours, theirs = _flat(first), _flat(second)
-    for key in ours | theirs:
-        if ours.get(key) != theirs.get(key):
-            raise UserError(
-                f"{key} is {ours.get(key)} in {names[0]} but {theirs.get(key)} in {names[1]}. "
-                "They must agree."
-            )
-
-
-def _flat(tree: Mapping[str, Any], prefix: str = "") -> Tree:
-    flat: Tree = {}
-    for key, value in tree.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
-        )
-    return flat
-
-
-def _nested(key: str, value: Any) -> Tree:
-    head, _, rest = key.partition(".")
-    return {head: _nested(rest, value) if rest else value}
 
 
 def _recipe_file(name: str) -> Path:

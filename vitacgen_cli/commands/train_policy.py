@@ -31,8 +31,9 @@ def train_policy(
     started = time.monotonic()
     from vitacgen_cli.commands.agents import load_generator, recipe_of
     from vitacgen_cli.commands.output import result
-    from vitacgen_cli.commands.recipe import Choices, require_same
+    from vitacgen_cli.commands.recipe import Choices
     from vitacgen_cli.commands.training_run import TrainingRun, summary
+    from vitacgen_cli.core.trees import require_same
     from vitacgen_cli.learning.card import read_card
 
     with result(as_json) as show:

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vitacgen_cli.commands.agents import model_folder, recipe_of
-from vitacgen_cli.commands.recipe import WORLD, Choices, Recipe, Tree, merge, require_same
+from vitacgen_cli.commands.recipe import WORLD, Choices, Recipe
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.files import refuse_existing, sha256, unused
 from vitacgen_cli.core.processes import core_count, simulating_cores
 from vitacgen_cli.core.settings import check
+from vitacgen_cli.core.trees import Tree, merge, require_same
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.learning.card import Card, Kind, read_card
 from vitacgen_cli.observation.camera_range import CameraRange
