@@ -15,10 +15,10 @@ INSTALLED := .venv/installed-$(EXTRAS)
 VITACGEN := $(BIN)/vitacgen
 INPUTS := $(wildcard recipes/$(RECIPE).yaml $(RECIPE) $(OBJECT) $(addsuffix /*,$(OBJECT)))
 
-.PHONY: help install demo pipeline pretrained test lint bench
+.PHONY: help install demo pipeline pretrained test test-slow lint bench
 
 help:
-	@echo "make install | demo | pipeline OBJECT=... RECIPE=... | pretrained | test | lint | bench"
+	@echo "make install | demo | pipeline OBJECT=... RECIPE=... | pretrained | test | test-slow | lint | bench"
 
 install: $(INSTALLED)
 
@@ -51,7 +51,10 @@ pretrained:
 	cp -R runs/pretrained/generator runs/pretrained/policy vitacgen_cli/pretrained/
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not slow"
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
