@@ -1,5 +1,9 @@
+import sys
+
 import pytest
 
+from tests.crashes import crash_images
+from vitacgen_cli.core import files
 from vitacgen_cli.core.files import staged, unused
 
 
@@ -12,12 +16,29 @@ def test_a_failed_write_keeps_the_old_output_and_leaves_nothing(tmp_path):
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]
 
 
-def test_a_folder_is_replaced_whole(tmp_path):
-    for name in ("old", "new"):
-        with staged(tmp_path / "model") as draft:
-            draft.mkdir()
-            (draft / name).touch()
-    assert sorted(p.name for p in tmp_path.rglob("*")) == ["model", "new"]
+def write_model(folder, name):
+    with staged(folder / "model") as draft:
+        draft.mkdir()
+        (draft / name).touch()
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.rglob("*"))
+
+
+@pytest.mark.parametrize("can_swap", [sys.platform == "linux", False])
+def test_a_kill_while_replacing_a_folder_leaves_the_old_or_the_new(tmp_path, monkeypatch, can_swap):
+    if not can_swap:
+        monkeypatch.setattr(files, "_exchange", lambda first, second: False)
+    write_model(folder := tmp_path / "run", "old")
+    with crash_images(folder, tmp_path) as images:
+        write_model(folder, "new")
+    assert all((image / "model").is_dir() for image in images) == can_swap
+    for image in images:
+        with pytest.raises(KeyboardInterrupt), staged(image / "model"):
+            raise KeyboardInterrupt
+    assert {tuple(names_in(image)) for image in images} == {("model", "old"), ("model", "new")}
+    assert names_in(folder) == ["model", "new"]
 
 
 def test_unused_numbers_past_what_exists(tmp_path):

@@ -1,20 +1,14 @@
 """`vitacgen collect`."""
 
-import shutil
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from vitacgen_cli.commands import options
 from vitacgen_cli.core.errors import UserError
-from vitacgen_cli.core.files import refuse_existing, staged
-
-if TYPE_CHECKING:
-    from vitacgen_cli.commands.recipe import Recipe
-
-_TYPICAL_STEPS = 290
+from vitacgen_cli.core.interrupts import uninterrupted
 
 
 def collect(
@@ -32,23 +26,22 @@ def collect(
     assignments: options.SetOption = None,
     seed: options.SeedOption = 0,
     device: options.DeviceOption = options.Device.AUTO,
+    resume: options.ResumeOption = False,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Record simulated pushes, with camera and touch images, into a dataset."""
     started = time.monotonic()
-    from vitacgen_cli.commands.agents import find_model
-    from vitacgen_cli.commands.jobs import Job, World, run_jobs
-    from vitacgen_cli.commands.output import result
-    from vitacgen_cli.commands.recipe import Choices
-    from vitacgen_cli.core.camera import CameraRecord
-    from vitacgen_cli.core.seeds import Purpose, episode_seed
-    from vitacgen_cli.core.trees import require_same
-    from vitacgen_cli.dataset.recording import Recording
-    from vitacgen_cli.dataset.writer import DatasetWriter
-    from vitacgen_cli.real.rig_file import calibrated_camera
-    from vitacgen_cli.sim import ENV_ID
-    from vitacgen_cli.sim.objects.sources import object_source
+    with uninterrupted():  # C extensions turn an interrupt into an ImportError
+        from vitacgen_cli.commands.agents import find_model
+        from vitacgen_cli.commands.collecting import Collection, summary
+        from vitacgen_cli.commands.output import result
+        from vitacgen_cli.commands.recipe import Choices
+        from vitacgen_cli.core.camera import CameraRecord
+        from vitacgen_cli.core.trees import require_same
+        from vitacgen_cli.core.unfinished import unfinished
+        from vitacgen_cli.real.rig_file import calibrated_camera
+        from vitacgen_cli.sim.objects.sources import object_source
 
     with result(as_json) as show:
         model = find_model(expert)
@@ -67,31 +60,8 @@ def collect(
         out = out or Path("data") / f"{'+'.join(names)}.h5"
         if out.is_dir():
             raise UserError(f"{out} is a folder. --out takes a file, such as {out / 'pushes.h5'}.")
-        refuse_existing(out, overwrite)
-        _check_space(out, recipe)
-
-        seeds = [episode_seed(Purpose.COLLECT, seed, i) for i in range(recipe.collect.episodes)]
-        job = Job(World(recipe), model, device, seeds, Recording.of, recipe.collect.noise)
-        successes = 0
-        with staged(out) as draft, DatasetWriter(draft, recipe.tree, seed, ENV_ID) as writer:
-            for recording in run_jobs([job], workers, "Collecting"):
-                writer.add(recording)
-                successes += bool(recording.success)
-        rate, seconds = successes / writer.episodes, time.monotonic() - started
-        document = {"path": str(out), "episodes": writer.episodes, "steps": writer.steps}
-        show(
-            {**document, "success_rate": rate, "seconds": seconds},
-            f"Wrote {out}: {writer.episodes:,} episodes, {writer.steps:,} steps, "
-            f"in {seconds:.0f} s. {rate:.0%} succeeded, exploration noise included.",
-        )
-
-
-def _check_space(out: Path, recipe: "Recipe") -> None:
-    frame = 3 * recipe.observation.size**2 + recipe.observation.touch_size**2
-    needed = recipe.collect.episodes * _TYPICAL_STEPS * frame
-    free = shutil.disk_usage(next(p for p in out.absolute().parents if p.exists())).free
-    if needed > free:
-        raise UserError(
-            f"{recipe.collect.episodes:,} episodes need about {needed / 1e9:.1f} GB, and the disk "
-            f"for {out} has {free / 1e9:.1f} GB free."
-        )
+        collection = Collection(recipe, model, seed, device, workers)
+        with unfinished(out, collection.settings, resume, overwrite) as folder:
+            collection.collect(range(recipe.collect.episodes), out, folder)
+            outcome = summary(out, started)
+        show(*outcome)

@@ -1,14 +1,16 @@
 """Shares simulated episodes among worker processes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Generic, TypeVar
 
 from vitacgen_cli.commands.agents import Model
 from vitacgen_cli.commands.recipe import Recipe
-from vitacgen_cli.core.processes import core_count, in_parallel
+from vitacgen_cli.core.processes import core_count
 from vitacgen_cli.core.progress import progress
+from vitacgen_cli.core.remote import in_parallel
 from vitacgen_cli.evaluation.controllers import Exploring
 from vitacgen_cli.evaluation.loop import play
 from vitacgen_cli.observation.episode import Agent, Episode, Rig
@@ -18,7 +20,7 @@ Result = TypeVar("Result")
 
 # A network decides for many episodes as quickly as for one. The groups are fixed, so that results
 # do not depend on the number of workers.
-_MODEL_GROUP, _CONTROLLER_GROUP = 10, 2
+MODEL_GROUP, _CONTROLLER_GROUP = 10, 2
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,25 @@ class Job(Generic[Result]):
 
 def run_jobs(jobs: Sequence[Job[Result]], workers: int | None, label: str) -> Iterator[Result]:
     """Yield each episode's digest, in the order of the jobs and their seeds."""
+    for results in run_groups(jobs, workers, label):
+        yield from results
+
+
+def run_groups(
+    jobs: Sequence[Job[Result]], workers: int | None, label: str
+) -> Generator[list[Result], None, None]:
+    """The same, in the groups that were played side by side."""
     groups = []
     for job in jobs:
-        size = _MODEL_GROUP if job.model.folder else _CONTROLLER_GROUP
+        size = MODEL_GROUP if job.model.folder else _CONTROLLER_GROUP
         starts = range(0, len(job.seeds), size)
         groups += [replace(job, seeds=job.seeds[start : start + size]) for start in starts]
-    with progress(label, sum(len(job.seeds) for job in jobs)) as advance:
-        for results in in_parallel(_run, groups, workers or core_count()):
-            yield from results
+    with (
+        progress(label, sum(len(job.seeds) for job in jobs)) as advance,
+        closing(in_parallel(_run, groups, workers or core_count())) as finished,
+    ):
+        for results in finished:
+            yield results
             advance(len(results))
 
 

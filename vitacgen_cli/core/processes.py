@@ -4,18 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from multiprocessing import resource_tracker
+from multiprocessing.process import BaseProcess
 
-from vitacgen_cli.core.errors import RunError
+from vitacgen_cli.core.interrupts import uninterrupted
 
 SPAWN = multiprocessing.get_context("spawn")  # a fork would inherit torch's and Bullet's state
-DEAD_WORKER = "A worker process died. The usual cause is too little memory."
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 def simulating_cores() -> int:
@@ -34,6 +28,17 @@ def use_one_thread() -> None:
         os.environ[name] = "1"
 
 
+def start_worker(process: BaseProcess) -> None:
+    """Start it deaf to Ctrl-C, which would print a traceback from the middle of its imports."""
+    with uninterrupted():
+        resource_tracker.ensure_running()  # starting that would unblock the signal
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def become_worker() -> None:
     """Call this first in a new process."""
     use_one_thread()
@@ -46,20 +51,3 @@ def _exit_with_parent() -> None:
     assert parent
     parent.join()
     os._exit(1)
-
-
-def in_parallel(
-    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
-) -> Iterator[Result]:
-    """Yield the results in the order of the jobs."""
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), SPAWN, become_worker)
-    try:
-        yield from pool.map(work, jobs)
-    except BrokenProcessPool:
-        raise RunError(DEAD_WORKER) from None
-    except BaseException:
-        for process in multiprocessing.active_children():  # a job may have minutes left to run
-            process.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)

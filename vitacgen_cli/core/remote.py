@@ -1,13 +1,23 @@
-"""A generator that runs in a worker process, one reply ahead of whoever reads it."""
+"""Work done in other processes: a generator that runs ahead, and a parallel map."""
 
-from collections.abc import Callable, Generator
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from vitacgen_cli.core.errors import RunError
-from vitacgen_cli.core.processes import DEAD_WORKER, SPAWN, become_worker
+from vitacgen_cli.core.processes import SPAWN, become_worker, start_worker
 
 Start = Callable[[], Generator[Any, Any, None]]
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_DEAD_WORKER = "A worker process died. The usual cause is too little memory."
+_JOBS_AHEAD = 3  # for each worker: enough to hide a slow job or a slow disk
 
 
 class Remote:
@@ -16,7 +26,7 @@ class Remote:
     def __init__(self, start: Start) -> None:
         self._pipe, theirs = SPAWN.Pipe()
         self.process = SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
-        self.process.start()
+        start_worker(self.process)
         theirs.close()
         self.send(start)  # not as an argument, which would import NumPy before `become_worker`
 
@@ -24,13 +34,13 @@ class Remote:
         try:
             self._pipe.send(message)
         except ConnectionError:
-            raise RunError(DEAD_WORKER) from None
+            raise RunError(_DEAD_WORKER) from None
 
     def receive(self) -> Any:
         try:
             reply = self._pipe.recv()
-        except (EOFError, ConnectionError):
-            raise RunError(DEAD_WORKER) from None
+        except (EOFError, OSError):  # a message that is cut off gives a plain OSError
+            raise RunError(_DEAD_WORKER) from None
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -47,7 +57,43 @@ def _serve(pipe: Connection) -> None:
         pipe.send(next(generator))
         while True:
             pipe.send(generator.send(pipe.recv()))
-    except (EOFError, ConnectionError):
-        return
     except Exception as error:
-        pipe.send(error)
+        with suppress(OSError):  # the parent has gone
+            pipe.send(error)
+
+
+def in_parallel(
+    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int
+) -> Generator[Result, None, None]:
+    """Yield the results in the order of the jobs, running only a few ahead of the reader."""
+    # ProcessPoolExecutor hangs when a worker dies while it sends. Here each has its own pipe.
+    idle: SimpleQueue[Remote] = SimpleQueue()
+
+    def run(job: Job) -> Result:
+        remote = idle.get()
+        try:
+            remote.send(job)
+            return remote.receive()
+        finally:
+            idle.put(remote)
+
+    with ExitStack() as stack:
+        threads = ThreadPoolExecutor(workers)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        start = partial(_answer, work)
+        for remote in [stack.enter_context(closing(Remote(start))) for _ in jobs[:workers]]:
+            remote.receive()
+            idle.put(remote)
+        ahead = workers * _JOBS_AHEAD
+        running = deque(threads.submit(run, job) for job in jobs[:ahead])
+        for job in jobs[ahead:]:
+            yield running.popleft().result()
+            running.append(threads.submit(run, job))
+        while running:
+            yield running.popleft().result()
+
+
+def _answer(work: Callable[[Job], Result]) -> Generator[Result | None, Job, None]:
+    job = yield None
+    while True:
+        job = yield work(job)

@@ -2,21 +2,20 @@
 
 import json
 import shlex
-import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from vitacgen_cli.core.errors import UserError
-from vitacgen_cli.core.files import refuse_existing, staged
+from vitacgen_cli.core.errors import RunError, UserError, VitacgenError
+from vitacgen_cli.core.files import claimed, contents, empty, refuse_existing, staged
+from vitacgen_cli.core.interrupts import uninterrupted
 from vitacgen_cli.core.progress import console
 from vitacgen_cli.core.trees import require_same
 
-_LOCK, _SETTINGS = "lock", "settings.json"
+START_AGAIN = "To start again, pass --overwrite without --resume."
+_SETTINGS = "settings.json"
 
 
 def unfinished_folder(output: Path) -> Path:
@@ -33,70 +32,73 @@ def unfinished(
     """
     folder = unfinished_folder(output)
     if not folder.exists():
-        refuse_existing(output, overwrite)
-    with _locked(folder, output):
-        record = folder / _SETTINGS
-        if resume and record.exists():
-            _require_settings(record, settings)
+        _refuse_finished(output, resume, overwrite)
+    with claimed(folder, output):
+        begun = (folder / _SETTINGS).exists()
+        if begun and resume:
+            _require_settings(folder, settings)
+        elif begun and _has_progress(folder) and not overwrite:
+            raise UserError(
+                f"{folder} holds an unfinished run. Pass --resume to go on with it, or "
+                "--overwrite to start again."
+            )
         else:
-            if record.exists() and not overwrite:
-                raise UserError(
-                    f"{folder} holds an unfinished run. Pass --resume to go on with it, or "
-                    "--overwrite to start again."
-                )
-            refuse_existing(output, overwrite)
-            _empty(folder)
-            with staged(record) as draft:
-                draft.write_text(json.dumps(settings), encoding="utf-8")
-        try:
+            _discard(folder)
+            _refuse_finished(output, resume, overwrite)
+        with _resumable(folder, output):
+            if not (begun and resume):
+                with staged(folder / _SETTINGS) as draft:
+                    draft.write_text(json.dumps(settings), encoding="utf-8")
             yield folder
-        except BaseException as error:
-            if isinstance(error, UserError) and not _has_progress(folder):
-                shutil.rmtree(folder)
-            else:
-                console.print(f"To go on from here: {_resume_line()}")
-            raise
-        _empty(folder)
-        shutil.rmtree(folder, ignore_errors=True)  # NFS keeps the lock's file while it is open
+        _discard(folder)
 
 
 @contextmanager
-def _locked(folder: Path, output: Path) -> Iterator[None]:
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise UserError(f"Another run is writing {output}. Wait, or choose another.") from None
-    except OSError as error:
-        raise UserError(f"Cannot write {output}: {error.strerror}.") from None
+def _resumable(folder: Path, output: Path) -> Iterator[None]:
+    """End the message of whatever stops the run with the line that resumes it."""
+    arguments = [argument for argument in sys.argv[1:] if argument != "--resume"]
+    line = f"To go on from here: {shlex.join(['vitacgen', *arguments, '--resume'])}"
     try:
         yield
-    finally:
-        lock.release()
+    except UserError:
+        if not _has_progress(folder):
+            _discard(folder)
+        raise
+    except VitacgenError as error:
+        raise RunError(f"{error}\n{line}") from None
+    except OSError as error:
+        raise RunError(f"Could not finish {output}: {error}.\n{line}") from None
+    except BaseException:
+        console.print(f"Stopped before {output} was finished.\n{line}")
+        raise
 
 
-def _require_settings(record: Path, settings: Mapping[str, Any]) -> None:
+def _refuse_finished(output: Path, resume: bool, overwrite: bool) -> None:
+    if resume and output.exists() and not overwrite:
+        raise UserError(
+            f"{output} is already finished, so there is nothing to resume. Pass --overwrite to "
+            "make it again."
+        )
+    refuse_existing(output, overwrite)
+
+
+def _require_settings(folder: Path, settings: Mapping[str, Any]) -> None:
+    names = ("this run", f"the unfinished one in {folder}")
     try:
-        earlier = json.loads(record.read_bytes())
-    except ValueError as error:
-        raise UserError(f"{record} is damaged: {error}") from None
-    names = ("this run", f"the unfinished one in {record.parent}")
-    require_same(json.loads(json.dumps(settings)), earlier, names)
+        earlier = dict(json.loads((folder / _SETTINGS).read_bytes()))
+        require_same(json.loads(json.dumps(settings)), earlier, names)
+    except (ValueError, TypeError):
+        raise UserError(f"{folder / _SETTINGS} is damaged. {START_AGAIN}") from None
+    except UserError as error:
+        raise UserError(f"{error} {START_AGAIN}") from None
 
 
 def _has_progress(folder: Path) -> bool:
-    return any(path.name not in (_LOCK, _SETTINGS) for path in folder.iterdir())
+    return any(path.name != _SETTINGS for path in contents(folder))
 
 
-def _empty(folder: Path) -> None:
-    # The settings go first: without them, a half-removed folder is not taken for progress.
-    (folder / _SETTINGS).unlink(missing_ok=True)
-    for path in folder.iterdir():
-        if path.is_dir():
-            shutil.rmtree(path)
-        elif path.name != _LOCK:
-            path.unlink()
-
-
-def _resume_line() -> str:
-    return shlex.join(["vitacgen", *(a for a in sys.argv[1:] if a != "--resume"), "--resume"])
+def _discard(folder: Path) -> None:
+    with uninterrupted():
+        # The settings go first: without them, a half-removed folder is not taken for progress.
+        (folder / _SETTINGS).unlink(missing_ok=True)
+        empty(folder)

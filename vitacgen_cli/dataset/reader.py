@@ -10,10 +10,9 @@ import numpy as np
 from vitacgen_cli.core.camera import CameraRecord
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.dataset.recording import Recording
-from vitacgen_cli.dataset.writer import FORMAT_VERSION
+from vitacgen_cli.dataset.writer import FORMAT_VERSION, SPLITS
 from vitacgen_cli.task.paths import PushPath
 
-SPLITS = ("train", "valid", "test")
 _ARRAYS = ("actions", "rewards", "states", "obs/tcp", "obs/rgb", "closing/tcp", "closing/rgb")
 _ATTRIBUTES = ("num_samples", "object", "seed", "waypoints", "camera", "tool_height")
 
@@ -41,6 +40,13 @@ class Dataset:
     @property
     def names(self) -> list[str]:
         return [name for split in SPLITS for name in self.splits[split]]
+
+    @property
+    def success_rate(self) -> float | None:
+        """Among the episodes whose outcome is known."""
+        outcomes = [self.group(name).attrs.get("success") for name in self.names]
+        known = [bool(outcome) for outcome in outcomes if outcome is not None]
+        return sum(known) / len(known) if known else None
 
     def episodes(self, split: str) -> list[str]:
         """The episodes of a split, which must have true touch and state, to learn or score from."""
@@ -79,6 +85,9 @@ class Dataset:
             success=bool(demo.attrs["success"]) if "success" in demo.attrs else None,
             generated_touch=None if generated is None else generated[:],
         )
+
+    def close(self) -> None:
+        self._file.close()
 
     def _check_version(self) -> None:
         version = self._file.attrs.get("format_version")

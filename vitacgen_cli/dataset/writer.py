@@ -10,27 +10,38 @@ import h5py
 import numpy as np
 
 from vitacgen_cli.core.camera import CameraRecord
+from vitacgen_cli.dataset.journal import JournalledFile
 from vitacgen_cli.dataset.recording import Recording
 
 FORMAT_VERSION = 1
+SPLITS = ("train", "valid", "test")
 _GYM_ENVIRONMENT = 2  # robomimic's code for a Gym-style environment
 
 
 class DatasetWriter:
-    """A context manager. The file is whole after every `add`, and its masks cover what it holds."""
+    """A context manager. The file is whole after every `add`, and its masks cover what it holds.
 
-    def __init__(self, path: Path, recipe: Mapping[str, Any], seed: int, env_name: str) -> None:
-        self._file = h5py.File(path, "w", locking=False)
+    A path is written anew. A journalled file is added to.
+    """
+
+    def __init__(
+        self, target: Path | JournalledFile, recipe: Mapping[str, Any], seed: int, env_name: str
+    ) -> None:
+        begun = isinstance(target, JournalledFile) and target.size > 0
+        self._file = h5py.File(target, "r+" if begun else "w", locking=False)
+        if not begun:
+            self._begin(recipe, seed, env_name)
+        self._data = self._file["data"]
+        self._masks = {split: self._file["mask"][split] for split in SPLITS}
+        self.episodes, self.steps = len(self._data), int(self._data.attrs["total"])
+
+    def _begin(self, recipe: Mapping[str, Any], seed: int, env_name: str) -> None:
         self._file.attrs.update(format_version=FORMAT_VERSION, recipe=json.dumps(recipe), seed=seed)
         kwargs = {key: recipe[key] for key in ("sim", "mesh", "observation")}
         env_args = {"env_name": env_name, "type": _GYM_ENVIRONMENT, "env_kwargs": kwargs}
-        self._data = self._file.create_group("data")
-        self._data.attrs.update(total=0, env_args=json.dumps(env_args))
-        self._masks = {
-            split: self._file.create_dataset(f"mask/{split}", (0,), "S16", maxshape=(None,))
-            for split in ("train", "valid", "test")
-        }
-        self.episodes = self.steps = 0
+        self._file.create_group("data").attrs.update(total=0, env_args=json.dumps(env_args))
+        for split in SPLITS:
+            self._file.create_dataset(f"mask/{split}", (0,), "S16", maxshape=(None,))
         self._file.flush()
 
     def add(self, recording: Recording, **attributes: Any) -> None:
@@ -63,6 +74,9 @@ class DatasetWriter:
         self._data.attrs.modify("total", self.steps)
         self._file.flush()
 
+    def close(self) -> None:
+        self._file.close()
+
     def __enter__(self) -> "DatasetWriter":
         return self
 
@@ -72,7 +86,7 @@ class DatasetWriter:
         error: BaseException | None,
         trace: TracebackType | None,
     ) -> None:
-        self._file.close()
+        self.close()
 
 
 def _split_of(index: int) -> str:
