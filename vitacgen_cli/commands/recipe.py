@@ -3,18 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_validator
 
+from vitacgen_cli.commands.ceilings import refuse_absurd
 from vitacgen_cli.core.errors import UserError, suggest
 from vitacgen_cli.core.settings import Settings, check, parse_yaml, read_yaml
-from vitacgen_cli.core.trees import Tree, merge, nested
+from vitacgen_cli.core.spelling import respelled
+from vitacgen_cli.core.trees import Tree, merge
 from vitacgen_cli.generator.settings import GeneratorSettings
 from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.policy.settings import PolicySettings
 from vitacgen_cli.sim.objects.settings import MeshSettings
-from vitacgen_cli.sim.objects.sources import canonical
+from vitacgen_cli.sim.objects.sources import canonical, object_source
 from vitacgen_cli.sim.settings import SimSettings
 from vitacgen_cli.task.path_file import canonical_path
 
@@ -42,6 +44,11 @@ class Recipe(Settings):
     policy: PolicySettings = PolicySettings()
     evaluate: EvaluateSettings = EvaluateSettings()
 
+    @model_validator(mode="after")
+    def _within_ceilings(self) -> Self:
+        refuse_absurd(self.model_dump())
+        return self
+
     @property
     def tree(self) -> Tree:
         return self.model_dump(mode="json")
@@ -58,6 +65,8 @@ class Recipe(Settings):
     def anchored(self) -> "Recipe":
         """With its objects and path checked, and named so that they are found from any folder."""
         objects = tuple(map(canonical, self.sim.objects))
+        for name in objects:
+            object_source(name, self.mesh)  # so that a bad mesh is refused before any work starts
         names = {"objects": objects, "path": canonical_path(self.sim.path)}
         return self.model_copy(update={"sim": self.sim.model_copy(update=names)})
 
@@ -74,19 +83,27 @@ class Choices:
         """A later stage starts from its input's recipe, of which `--recipe` keeps the world."""
         tree = inherited or {}
         if self.recipe or inherited is None:
-            name = self.recipe or "fast"
-            chosen = read_yaml(_recipe_file(name))
-            check(Recipe, chosen, f"The recipe {name}")
+            chosen = _read_recipe(self.recipe or "fast")
             tree = merge({key: tree[key] for key in WORLD if key in tree}, chosen)
         for assignment in self.assignments or ():
-            key, equals, text = assignment.partition("=")
-            if not equals:
-                raise UserError(f"--set takes key.path=value, and '{assignment}' has no '='.")
-            tree = merge(tree, nested(key.strip(), parse_yaml(text, f"--set {assignment}")))
-        for key, value in self.flags.items():
-            if value is not None:
-                tree = merge(tree, nested(key, value))
-        return check(Recipe, tree, "Settings")
+            tree = merge(tree, _assigned(assignment))
+        given = {key: value for key, value in self.flags.items() if value is not None}
+        return check(Recipe, merge(tree, respelled(Recipe, given, "Flags")), "Settings")
+
+
+def _read_recipe(name: str) -> Tree:
+    source = f"The recipe {name}"
+    chosen = respelled(Recipe, read_yaml(_recipe_file(name)), source)
+    check(Recipe, chosen, source)
+    return chosen
+
+
+def _assigned(assignment: str) -> Tree:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise UserError(f"--set takes key.path=value, and '{assignment}' has no '='.")
+    source = f"--set {assignment}"
+    return respelled(Recipe, {key.strip(): parse_yaml(text, source)}, source)
 
 
 def _recipe_file(name: str) -> Path:

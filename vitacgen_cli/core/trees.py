@@ -37,9 +37,3 @@ def flat(tree: Mapping[str, Any], prefix: str = "") -> Tree:
             flat(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
         )
     return leaves
-
-
-def nested(key: str, value: Any) -> Tree:
-    """The tree that holds one value at a dotted key."""
-    head, _, rest = key.partition(".")
-    return {head: nested(rest, value) if rest else value}

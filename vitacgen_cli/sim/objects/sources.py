@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from vitacgen_cli.core.errors import UserError, suggest
+from vitacgen_cli.core.spelling import spelled
 from vitacgen_cli.sim.objects.body import ObjectSource
 from vitacgen_cli.sim.objects.builtin import BUILT_IN
 from vitacgen_cli.sim.objects.settings import MeshSettings
@@ -18,7 +19,7 @@ _GENERIC_STEM = re.compile(r"((non|un)?textured|model|mesh|object|scan|scene|vis
 
 def canonical(spec: str) -> str:
     """A built-in name as it is spelled here, or else the absolute path of the mesh file."""
-    name = re.sub(r"[-_ ]+", "-", spec.strip().lower())
+    name = spelled(spec, NAMES)
     if name in NAMES:
         return name
     path = Path(spec).expanduser()
