@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -9,17 +10,22 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.reader import Reader
 
 from vitacgen_cli.core.camera import Camera
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.files import staged
 from vitacgen_cli.core.geometry import invert
+from vitacgen_cli.core.inputs import refuse_newer
 from vitacgen_cli.core.settings import check, read_yaml
-from vitacgen_cli.real.settings import Calibration, RigSettings
+from vitacgen_cli.core.spelling import respelled, spelled
+from vitacgen_cli.real.settings import FORMAT_VERSION, Calibration, RigSettings
 
 
 def read_rig(path: Path) -> RigSettings:
-    return check(RigSettings, read_yaml(path), str(path))
+    values = respelled(RigSettings, read_yaml(path), str(path))
+    refuse_newer(path, values.get("format_version"), FORMAT_VERSION)
+    return check(RigSettings, values, str(path))
 
 
 def write_template(path: Path, changes: Mapping[str, Any] | None = None) -> None:
@@ -69,7 +75,8 @@ def rig_facts(path: Path) -> dict[str, Any]:
 def _write(path: Path, source: bytes, changes: Mapping[str, Any]) -> None:
     yaml = YAML()
     yaml.preserve_quotes, yaml.default_flow_style, yaml.width = True, None, 200
-    document = yaml.load(source.replace(b"\r\n", b"\n"))  # else comments alone keep their CR
+    # With a CR left in, comments would keep theirs and blank lines would be lost.
+    document = yaml.load(re.sub(r"\r\n?", "\n", Reader(source).buffer.rstrip("\0")))
     _merge(document, changes)
     text = io.BytesIO()
     yaml.dump(document, text)
@@ -79,7 +86,8 @@ def _write(path: Path, source: bytes, changes: Mapping[str, Any]) -> None:
 
 def _merge(target: CommentedMap, changes: Mapping[str, Any]) -> None:
     # Comments belong to the mapping that they follow, so mappings are edited and never replaced.
-    for key, value in changes.items():
+    for name, value in changes.items():
+        key = spelled(name, target)
         if isinstance(value, Mapping):
             if not isinstance(target.get(key), CommentedMap):
                 target[key] = CommentedMap()

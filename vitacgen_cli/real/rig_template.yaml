@@ -6,6 +6,8 @@
 #   flange  the arm's tool flange, where a zero TCP sits.
 #   task    origin on the table under the tool's start, x along the push, y left, z up.
 
+format_version: 1
+
 robot:
   # The controller's IP address or host name.
   address:

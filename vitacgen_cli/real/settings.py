@@ -12,18 +12,25 @@ from vitacgen_cli.core.settings import Settings
 from vitacgen_cli.real.poses import from_vector, to_vector
 from vitacgen_cli.task.scene import TOOL_HEIGHT, WORKSPACE_X, WORKSPACE_Y
 
+FORMAT_VERSION = 1
+
 _START_REACH_MM = (200, 850)  # between the UR5e's own base and its reach
 _SERIAL_DIGITS = 12
+_LIKE_METRES = 3  # no tool, workspace or distance to a camera is this few millimetres
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:
     if span[0] >= span[1]:
         raise ValueError("give the lower bound first.")
+    if span[1] - span[0] < _LIKE_METRES:
+        raise ValueError(f"it is {span[1] - span[0]:g} wide. Give millimetres, not metres.")
     return span
 
 
-Vector = tuple[float, float, float]
-Span = Annotated[tuple[float, float], AfterValidator(_rising)]
+Number = Annotated[float, Field(ge=-100_000, le=100_000)]
+Pixels = Annotated[int, Field(gt=0, le=8192)]
+Vector = tuple[Number, Number, Number]
+Span = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 # YAML reads a serial without quotes as a number, which drops its leading zeros.
 Serial = Annotated[
     str, Field(coerce_numbers_to_str=True), AfterValidator(lambda text: text.zfill(_SERIAL_DIGITS))
@@ -56,15 +63,27 @@ class Pose(Section):
         return from_vector([*np.divide(self.position_mm, 1000), *self.rotation_vector_rad])
 
 
+def _in_its_units(pose: Pose) -> Pose:
+    if 0 < math.hypot(*pose.position_mm) < _LIKE_METRES:
+        raise ValueError(f"position_mm is {list(pose.position_mm)}. Give millimetres, not metres.")
+    if math.hypot(*pose.rotation_vector_rad) > math.tau + 0.01:
+        turn = list(pose.rotation_vector_rad)
+        raise ValueError(f"rotation_vector_rad is {turn}. Give radians, not degrees.")
+    return pose
+
+
+TypedPose = Annotated[Pose, AfterValidator(_in_its_units)]
+
+
 class RobotSettings(Section):
     address: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]*$")
-    tool_in_flange: Pose
+    tool_in_flange: TypedPose
 
 
 class CameraSettings(Section):
     serial: Serial | None = None
-    width: int = Field(640, gt=0)
-    height: int = Field(480, gt=0)
+    width: Pixels = 640
+    height: Pixels = 480
     fps: int = Field(30, ge=30, le=60, multiple_of=30)  # a whole number of frames in each step
 
 
@@ -78,6 +97,16 @@ class TaskInBase(Section):
         near, far = _START_REACH_MM
         if not near <= math.hypot(*self.start_mm) <= far:
             raise ValueError(f"start_mm must be {near} to {far} millimetres from the base's axis.")
+        return self
+
+    @model_validator(mode="after")
+    def _not_in_metres(self) -> Self:
+        # Nothing else would notice, and the pad would be driven into a raised table.
+        if 0 < abs(self.table_height_mm) < 1:
+            raise ValueError(
+                f"table_height_mm is {self.table_height_mm:g}. Give millimetres, not metres. "
+                "If it really is under a millimetre, round it."
+            )
         return self
 
     @property
@@ -124,10 +153,10 @@ class Lens(Section):
     """One camera in one mode, with the intrinsics that its stream reports, in pixels."""
 
     serial: Serial
-    width: int = Field(gt=0)
-    height: int = Field(gt=0)
-    focal_px: tuple[Annotated[float, Field(gt=0)], Annotated[float, Field(gt=0)]]
-    centre_px: tuple[float, float]
+    width: Pixels
+    height: Pixels
+    focal_px: tuple[Annotated[Number, Field(gt=0)], Annotated[Number, Field(gt=0)]]
+    centre_px: tuple[Number, Number]
 
     @property
     def intrinsics(self) -> Array:
@@ -141,17 +170,18 @@ class Lens(Section):
 class Calibration(Section):
     virtual: bool
     camera: Lens
-    camera_in_base: Pose
+    camera_in_base: TypedPose
     tool_in_flange: Pose  # as the controller had it during the captures
     square_mm: float
     held_out_error_px: float
 
 
 class StandIn(Section):
-    camera_in_base: Pose
+    camera_in_base: TypedPose
 
 
 class RigSettings(Section):
+    format_version: int = Field(FORMAT_VERSION, ge=1)
     robot: RobotSettings
     camera: CameraSettings = CameraSettings()
     task_in_base: TaskInBase
