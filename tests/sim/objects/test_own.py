@@ -1,7 +1,10 @@
 """The user's own mesh. Files are written by trimesh or spelled out here."""
 
+import json
 import math
 import os
+import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +17,7 @@ from trimesh.transformations import euler_matrix
 from vitacgen_cli.commands.inspect_mesh import inspect_mesh
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.observation.settings import ObservationSettings
-from vitacgen_cli.sim.objects import reading
+from vitacgen_cli.sim.objects import companions, reading
 from vitacgen_cli.sim.objects.builtin import mug
 from vitacgen_cli.sim.objects.own import DENSITY, load_object
 from vitacgen_cli.sim.objects.settings import MeshSettings
@@ -253,11 +256,103 @@ def test_a_missing_or_damaged_companion_is_named(tmp_path, name, kept, message):
         load(file)
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_TRIANGLES", "MAX_TEXTURE_SIDE"])
-def test_limits_are_stated(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(reading, limit, 10)
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [(reading, "MAX_BYTES"), (reading, "MAX_TRIANGLES"), (companions, "MAX_TEXTURE_PIXELS")],
+)
+def test_limits_are_stated(tmp_path, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 10)
     with pytest.raises(UserError, match="limit of 10"):
         load(painted_box(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["a.obj", "a.stl", "a.ply", "a.glb"])
+def test_too_many_faces_are_refused_unparsed(tmp_path, monkeypatch, name):
+    file = saved(box(), tmp_path / name)
+    monkeypatch.setattr(reading, "MAX_TRIANGLES", 11)
+    monkeypatch.delattr(trimesh, "load_scene")
+    with pytest.raises(UserError, match="12 faces, past the limit of 11"):
+        load(file)
+
+
+def test_every_copy_of_a_part_counts(tmp_path, monkeypatch):
+    scene = trimesh.Scene({"part": box()})
+    scene.graph.update("copy", geometry="part")
+    monkeypatch.setattr(reading, "MAX_TRIANGLES", 20)
+    with pytest.raises(UserError, match="24 faces"):
+        load(saved(scene, tmp_path / "a.glb"))
+
+
+def claiming(side):
+    """Rewrites the header of the PNG in a file."""
+
+    def damage(content):
+        start = content.index(b"IHDR")
+        header = b"IHDR" + struct.pack(">II", side, side) + content[start + 12 : start + 17]
+        checked = header + struct.pack(">I", zlib.crc32(header))
+        return content[:start] + checked + content[start + 21 :]
+
+    return damage
+
+
+def as_postscript(content):
+    start, program = content.index(b"\x89PNG"), b"%!PS-Adobe-3.0\n%%BoundingBox: 0 0 1 1\n%%EOF\n"
+    return content[:start] + program + content[start + len(program) :]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("embedded", [False, True])
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        *((claiming(side), "limit of 8,192 pixels a side") for side in (8193, 10_000, 100_000)),
+        (as_postscript, "is none of PNG"),
+    ],
+)
+def test_a_texture_is_refused_by_its_header(tmp_path, embedded, damage, message):
+    file, holder = painted_box(tmp_path), tmp_path / "label.png"
+    if embedded:
+        file = holder = saved(trimesh.load_scene(file), tmp_path / "a.glb")
+    holder.write_bytes(damage(holder.read_bytes()))
+    with pytest.raises(UserError, match=message):
+        load(file)
+
+
+def test_a_compressed_glb_is_named(tmp_path):
+    index = json.dumps({"extensionsRequired": ["KHR_draco_mesh_compression"]}).encode()
+    header = struct.pack("<4sIII4s", b"glTF", 2, 20 + len(index), len(index), b"JSON")
+    (tmp_path / "a.glb").write_bytes(header + index)
+    with pytest.raises(UserError, match="Export it uncompressed"):
+        load(tmp_path / "a.glb")
+
+
+def test_a_text_ply_cut_among_its_faces_is_refused(tmp_path):
+    (tmp_path / "a.ply").write_bytes(box().export(file_type="ply", encoding="ascii")[:-20])
+    with pytest.raises(UserError, match="9 of its 12 faces"):
+        load(tmp_path / "a.ply")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_text_as_windows_saves_it(tmp_path, encoding):
+    text = box().export(file_type="obj", header=None).lstrip() + "# boîte\n"
+    (tmp_path / "a.obj").write_text(text, encoding, newline="\r\n")
+    assert size(load(tmp_path / "a.obj")) == pytest.approx(SIZE, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("mesh", "name", "settings", "height", "doubt"),
+    [
+        (box().apply_transform(Y_UP), "a.obj", {}, 0.06, True),
+        (box().apply_transform(Y_UP), "a.obj", {"up": "y"}, 0.08, False),
+        (box().apply_transform(Y_UP), "a.glb", {}, 0.08, False),
+        (box().apply_translation((0, 0, 0.04)), "a.stl", {}, 0.08, False),
+        (can(), "a.stl", {}, 0.1, False),
+    ],
+)
+def test_a_guess_at_the_vertical_is_said(tmp_path, capsys, mesh, name, settings, height, doubt):
+    assert size(load(saved(mesh, tmp_path / name), **settings))[2] == pytest.approx(height)
+    assert ("60 mm high, on 100 x 80 mm" if doubt else "") in (said := capsys.readouterr().err)
+    assert bool(said) == doubt
 
 
 @pytest.mark.parametrize(
@@ -293,10 +388,11 @@ def test_inspection_gives_facts_and_shows_the_texture(tmp_path):
         ("j_cups", (102, 103, 75), 1),
     ],
 )
-def test_real_scans_stand_squared(name, expected, pieces):
+def test_real_scans_stand_squared(capsys, name, expected, pieces):
     if not (data := os.environ.get("VITACGEN_TEST_DATA")):
         pytest.skip("VITACGEN_TEST_DATA is not set")
     body = load(Path(data, "ycb", name, "textured.obj"))
     assert 1000 * size(body) == pytest.approx(expected, abs=2)
     assert len(body.hulls) == pieces
     assert body.texture is not None
+    assert not capsys.readouterr().err

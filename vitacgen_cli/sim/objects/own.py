@@ -1,6 +1,7 @@
 """The user's own object: from a mesh file to a body that stands before the tool."""
 
 import math
+import multiprocessing
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.geometry import upright
+from vitacgen_cli.core.progress import console
 from vitacgen_cli.sim.objects.baking import baked, lifted, wrapped
 from vitacgen_cli.sim.objects.body import Body
 from vitacgen_cli.sim.objects.collision import collision_hulls
@@ -29,6 +31,7 @@ DENSITY = 800.0  # kg per cubic metre
 _MIN_THICKNESS = 0.005
 _MIN_MARGIN = 0.004
 _UNITS = {"millimetres": 0.001, "centimetres": 0.01, "inches": 0.0254, "metres": 1.0}
+_DEFINED_UP = {".glb": "y"}  # the other formats leave it to the exporter
 # Turns, in degrees about x and y, that bring an axis up or a side down. The tool faces the front.
 _UP = {"x": (0, -90), "y": (90, 0), "z": (0, 0)}
 _REST = {
@@ -56,9 +59,9 @@ def load_object(file: Path, settings: MeshSettings) -> OwnObject:
     simple = scan.surface.simplified(TRIANGLES)
     vertices = simple.vertices * settings.scale
     _check_solid(file, vertices)
-    up = settings.up or ("y" if file.suffix.lower() == ".glb" else "z")
-    if not (settings.up or settings.rest_on):
-        _check_up(file, vertices, up)
+    defined = _DEFINED_UP.get(file.suffix.lower())
+    up = settings.up or defined or "z"
+    either_way = not (settings.up or settings.rest_on) and _stands_either_way(file, vertices, up)
 
     points = np.vstack([vertices, simple.scatter().blend(vertices[simple.faces])])
     rotation = _settled(_turn(_UP[up]), vertices, points)
@@ -73,6 +76,8 @@ def load_object(file: Path, settings: MeshSettings) -> OwnObject:
 
     surface = stood(simple)
     _check_stands(file, base.margin, surface.vertices[:, 2].max())
+    if either_way and not defined:
+        _say_which_way(file, surface)
     hulls = collision_hulls(base, trunk, handles)
     mass = settings.mass_kg or _mass(surface)
     if scan.colours is None:
@@ -124,23 +129,36 @@ def _check_solid(file: Path, vertices: Array) -> None:
     )
 
 
-def _check_up(file: Path, vertices: Array, up: str) -> None:
-    """Refuse a mesh that looks made for the other of the two usual vertical axes."""
+def _stands_either_way(file: Path, vertices: Array, up: str) -> bool:
+    """Whether nothing tells the two usual vertical axes apart. If the other fits, it is refused."""
     other = "z" if up == "y" else "y"
     steady, grounded = {}, {}
     for axis in (up, other):
         points = vertices @ _turn(_UP[axis]).T
         steady[axis] = footing(points @ levelling(points).T).margin
         grounded[axis] = abs(points[:, 2].min()) / np.ptp(points[:, 2])
-    rolls = steady[up] < 0.2 * np.ptp(vertices, axis=0).min() and steady[other] > 1.4 * steady[up]
+    least = 0.2 * np.ptp(vertices, axis=0).min()
+    rolls = {axis: steady[axis] < min(least, max(steady.values()) / 1.4) for axis in steady}
     # Fruit has no flat base either way up, but a scanner leaves it on the origin's level.
-    rolls &= not grounded[up] < 0.1 < grounded[other]
+    on_the_ground = grounded[up] < 0.1 < grounded[other]
     sunk = grounded[other] < 0.05 and grounded[up] > 0.2
-    if (rolls or sunk) and steady[other] >= _MIN_MARGIN:
-        clue = "it has no flat base" if rolls else "it reaches far from the origin's level"
+    if on_the_ground or (rolls[other] and not sunk) or steady[other] < _MIN_MARGIN:
+        return False
+    if rolls[up] or sunk:
+        clue = "it has no flat base" if rolls[up] else "it reaches far from the origin's level"
         raise UserError(
             f"{file} seems to have {other} up: with {up} up {clue}. Pass --set mesh.up={other}, "
             f"or --set mesh.up={up} to push it as it lies."
+        )
+    return True
+
+
+def _say_which_way(file: Path, surface: Surface) -> None:
+    if multiprocessing.parent_process() is None:  # every worker loads it again
+        length, width, height = 1000 * np.ptp(surface.vertices, axis=0)
+        console.print(
+            f"{file} could have y or z up. With z it is {height:.0f} mm high, on {length:.0f} x "
+            f"{width:.0f} mm. If that is lying down, pass --set mesh.up=y; mesh.up=z confirms it."
         )
 
 
