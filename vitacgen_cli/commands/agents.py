@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from vitacgen_cli.commands.recipe import Recipe
 from vitacgen_cli.core.errors import UserError, suggest
 from vitacgen_cli.core.settings import check
+from vitacgen_cli.core.trees import require_same
 from vitacgen_cli.evaluation.controllers import CONTROLLERS
-from vitacgen_cli.learning.card import Card, read_card
+from vitacgen_cli.learning.card import CARD_FILE, Card, read_card
 from vitacgen_cli.observation.episode import Agent
 
 if TYPE_CHECKING:
@@ -63,12 +64,21 @@ def find_model(name: str) -> Model:
         return Model(name.lower())
     folder = model_folder(name)
     card = read_card(folder, "policy")
-    if card.generator and card.generator != read_card(folder, "generator").weights:
+    if recipe_of(card).policy.touch == "generated":
+        _check_generator(folder, card)
+    return Model(name, folder, card)
+
+
+def _check_generator(folder: Path, policy: Card) -> None:
+    generator = read_card(folder, "generator")
+    if generator.weights != policy.generator:
         raise UserError(
             f"The generator in {folder} was trained again after its policy, so they no longer "
             "match. Run `vitacgen train-policy --overwrite`."
         )
-    return Model(name, folder, card)
+    require_same(
+        recipe_of(generator).shown, recipe_of(policy).shown, ("the generator", "the policy")
+    )
 
 
 def model_folder(name: str) -> Path:
@@ -80,7 +90,7 @@ def model_folder(name: str) -> Path:
 
 
 def recipe_of(card: Card) -> Recipe:
-    return check(Recipe, card.recipe, f"The {card.kind}'s recipe")
+    return check(Recipe, card.recipe, f"The recipe in {card.kind}/{CARD_FILE}")
 
 
 def load_generator(folder: Path, device: "torch.device") -> "VTGen":

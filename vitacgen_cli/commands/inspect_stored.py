@@ -11,7 +11,7 @@ from vitacgen_cli.commands.agents import find_model, model_folder, recipe_of
 from vitacgen_cli.commands.recipe import Recipe
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.dataset.reader import Dataset
-from vitacgen_cli.learning.card import KINDS, read_card, read_curves
+from vitacgen_cli.learning.card import CARD_FILE, KINDS, read_card, read_curves
 
 Description = tuple[dict[str, Any], bytes | None]
 
@@ -27,7 +27,7 @@ def describe(spec: str, recipe: Recipe) -> Description:
         from vitacgen_cli.real.rig_file import rig_facts
 
         return rig_facts(path), None
-    if spec.lower() == "pretrained" or any((path / kind).is_dir() for kind in KINDS):
+    if spec.lower() == "pretrained" or any((path / p).exists() for p in (*KINDS, CARD_FILE)):
         return _model(spec)
     from vitacgen_cli.commands.inspect_mesh import inspect_mesh
 
@@ -60,7 +60,8 @@ def _model(spec: str) -> Description:
     from vitacgen_cli.evaluation.plots import learning_curves
 
     folder = model_folder(spec)
-    cards = {kind: read_card(folder, kind) for kind in KINDS if (folder / kind).is_dir()}
+    held = [kind for kind in KINDS if (folder / kind).exists()]
+    cards = {kind: read_card(folder, kind) for kind in held or KINDS}
     facts: dict[str, Any] = {
         k: card.model_dump(exclude={"recipe", "kind"}) for k, card in cards.items()
     }
