@@ -1,8 +1,13 @@
-import numpy as np
+from collections import deque
 
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.properties import seeded
 from vitacgen_cli.observation.context import CONTEXT_SIZE, context
 from vitacgen_cli.observation.episode import Episode
-from vitacgen_cli.observation.history import camera_input, looking_back
+from vitacgen_cli.observation.history import camera_input, held_still, looking_back
 from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.task.paths import simplex
 from vitacgen_cli.task.scene import nominal_camera
@@ -36,3 +41,20 @@ def test_context_reads_nothing_from_the_future():
         np.testing.assert_allclose(
             context(tcps[: step + 1], np.array([step]), setup)[0], whole[step]
         )
+
+
+@seeded
+@given(st.integers(1, 8), st.integers(1, 30), st.integers(1, 250), st.integers(0, 2**32))
+def test_stacks_equal_those_of_a_queue_filled_with_the_first_frame(frames, gap, length, seed):
+    settings = ObservationSettings(frames=frames, frame_gap=gap, input="colour")
+    images = np.random.default_rng(seed).integers(256, size=(length, 2, 4, 3), dtype=np.uint8)
+    steps = np.arange(length)
+
+    stacks = camera_input(images[steps[:, None] - looking_back(steps, settings)], settings)
+
+    span = 1 + (frames - 1) * gap
+    queue = deque([images[0]] * span, span)
+    for image, found in zip(images, stacks, strict=True):
+        queue.append(image)
+        assert np.array_equal(found, np.stack(list(queue)[::gap], 2))
+    assert np.array_equal(camera_input(held_still(images[:1], settings), settings), stacks[:1])
