@@ -1,21 +1,35 @@
 # `make pipeline OBJECT=mug RECIPE=fast` runs the four stages, redoing only what is out of date.
 # OBJECT takes one or more names or meshes; left empty, it is the recipe's own.
+# A path with spaces must be the only object.
 OBJECT ?=
 RECIPE ?= fast
 PYTHON ?= python3
 EXTRAS ?= dev
 
-empty :=
-space := $(empty) $(empty)
-slug = $(subst $(space),+,$(subst /,_,$(strip $(1))))
+# Make cannot name files with spaces or punctuation, so users' paths go only to the shell, quoted.
+quoted = '$(subst ','\'',$(1))'
+exists = $(shell test -e $(call quoted,$(1)) && echo yes)
+each_object = $(if $(call exists,$(OBJECT)),$(1) $(call quoted,$(OBJECT)),$(foreach o,$(OBJECT),$(1) $(call quoted,$(o))))
+lost = $(foreach o,$(OBJECT),$(if $(findstring /,$(o)),$(if $(call exists,$(o)),,$(o))))
+# In octal, the punctuation that make or the shell would act on.
+slug = $(shell printf %s $(call quoted,$(strip $(1))) | tr ' /\041-\052\072-\077\133-\135\140\173-\176' '+[_*]')
 RUN ?= runs/$(call slug,$(RECIPE))$(if $(OBJECT),-$(call slug,$(OBJECT)))
+RUN := $(RUN)
+
+ifneq ($(words $(RUN)),1)
+$(error RUN is '$(RUN)', and make cannot build in a folder with spaces in its name)
+endif
+ifneq ($(if $(call exists,$(OBJECT)),,$(strip $(lost))),)
+$(error There is no '$(firstword $(lost))'. A path with spaces must be the only OBJECT: list several under sim.objects in a recipe)
+endif
 
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 VITACGEN := $(BIN)/vitacgen
-INPUTS := $(wildcard recipes/$(RECIPE).yaml $(RECIPE) $(OBJECT) $(addsuffix /*,$(OBJECT)))
+INPUTS := $(call quoted,recipes/$(RECIPE).yaml) $(call quoted,$(RECIPE)) $(call each_object)
+CHANGED := $(shell find -L $(INPUTS) -maxdepth 1 -newer $(RUN)/data.h5 2>/dev/null)
 
-.PHONY: help install demo pipeline pretrained test test-slow lint bench
+.PHONY: changed help install demo pipeline pretrained test test-slow lint bench
 
 help:
 	@echo "make install | demo | pipeline OBJECT=... RECIPE=... | pretrained | test | test-slow | lint | bench"
@@ -33,8 +47,8 @@ demo:
 pipeline: $(RUN)/report.html
 	@echo "Model: $(RUN)   Report: $<"
 
-$(RUN)/data.h5: $(INPUTS) | $(INSTALLED)
-	$(VITACGEN) collect --recipe "$(RECIPE)" $(foreach o,$(OBJECT),--object "$(o)") --out "$@" --overwrite
+$(RUN)/data.h5: $(if $(CHANGED),changed) | $(INSTALLED)
+	$(VITACGEN) collect --recipe $(call quoted,$(RECIPE)) $(call each_object,--object) --out "$@" --overwrite
 
 $(RUN)/generator/model.json: $(RUN)/data.h5
 	$(VITACGEN) train-gen --data "$<" --out "$(RUN)" --overwrite
