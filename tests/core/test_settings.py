@@ -66,6 +66,8 @@ def test_a_file_that_holds_no_settings_is_named(tmp_path, content, message):
         ({"sim": {"tier": "hrad"}}, "Did you mean 'hard'"),
         ({"policy": {"steps": 1}, "Policy.Steps": 2}, "'policy.steps' is given twice"),
         ({"policy": {1: 2}}, "unknown key 'policy.1'"),
+        ({"policy": {"network": {"head": [1.024]}}}, "whole number"),
+        ([1], "must hold keys and values"),
     ],
 )
 def test_wrong_settings_are_named(values, message):

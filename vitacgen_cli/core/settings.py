@@ -14,7 +14,7 @@ from ruamel.yaml.reader import ReaderError
 
 from vitacgen_cli.core.errors import UserError, suggest
 from vitacgen_cli.core.inputs import read_limited
-from vitacgen_cli.core.spelling import keywords_of, respelled, section_of
+from vitacgen_cli.core.spelling import respelled, section_of
 from vitacgen_cli.core.trees import merge
 
 MAX_YAML_BYTES = 1_000_000
@@ -70,8 +70,10 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return document or {}
 
 
-def check(kind: type[S], values: Mapping[str, Any], source: str) -> S:
+def check(kind: type[S], values: object, source: str) -> S:
     """Build settings, or name the wrong keys and values of `source`."""
+    if not isinstance(values, Mapping):
+        raise UserError(f"{source} must hold keys and values, and holds {_SHORT.repr(values)}.")
     try:
         return kind.model_validate(respelled(kind, values, source))
     except ValidationError as error:
@@ -124,8 +126,8 @@ def _describe(kind: type[BaseModel], problem: Mapping[str, Any]) -> str:
     if fault == "value_error":
         return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     advice = f"{problem['msg']}."
-    if fault == "literal_error" and (field := _fields_under(kind, where[:-1]).get(where[-1])):
-        advice = suggest(str(value), keywords_of(field.annotation))
+    if fault == "literal_error":
+        advice = suggest(str(value), re.findall(r"'([^']*)'", problem["ctx"]["expected"]))
     elif fault in ("int_parsing", "float_parsing"):
         advice = "Write a number such as 1500 or 0.25, with no comma, space or unit."
     elif fault == "model_type":

@@ -48,7 +48,7 @@ def section_of(annotation: Any) -> type[BaseModel] | None:
     return next((k for k in _alternatives(annotation) if isinstance(k, type(BaseModel))), None)
 
 
-def keywords_of(annotation: Any) -> list[str]:
+def _keywords_of(annotation: Any) -> list[str]:
     literals = [kind for kind in _alternatives(annotation) if get_origin(kind) is Literal]
     return [word for kind in literals for word in get_args(kind) if isinstance(word, str)]
 
@@ -57,8 +57,11 @@ def _fitted(annotation: Any, value: Any, source: str, key: str) -> Any:
     kinds = _alternatives(annotation)
     if isinstance(value, Mapping) and (section := section_of(annotation)):
         return respelled(section, value, source, f"{key}.")
+    if len(kinds) == 1 and get_args(kinds[0])[1:] == (...,) and isinstance(value, list | str):
+        items = [value] if isinstance(value, str) else value
+        return [_fitted(get_args(kinds[0])[0], item, source, key) for item in items]
     if isinstance(value, str):
-        return [value] if kinds == [tuple[str, ...]] else spelled(value, keywords_of(annotation))
+        return spelled(value, _keywords_of(annotation))
     # Validation would read `true` as 1, and the 60.000 that means sixty thousand as 60.
     if isinstance(value, bool) and kinds in ([int], [float]):
         raise UserError(f"{source}: '{key}' is {str(value).lower()}, and should be a number.")
