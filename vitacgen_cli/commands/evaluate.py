@@ -36,6 +36,12 @@ def evaluate(
     ] = None,
     lpips: Annotated[Lpips, Option(help="With --data. It downloads weights.")] = Lpips.OFF,
     report: Annotated[Path, Option(metavar="DIR", help="Where the report goes.")] = Path("reports"),
+    tracks: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Run the model alone, and save its pushes instead of a report."
+        ),
+    ] = None,
     workers: options.WorkersOption = None,
     recipe_name: options.RecipeOption = None,
     assignments: options.SetOption = None,
@@ -48,6 +54,8 @@ def evaluate(
     from vitacgen_cli.commands.output import result
 
     with result(as_json) as show:
+        if data and tracks:
+            raise UserError("--data scores images and simulates nothing: omit --tracks.")
         if data:
             from vitacgen_cli.commands.evaluate_touch import score_generator
 
@@ -59,11 +67,17 @@ def evaluate(
             )
         if report.exists() and not report.is_dir():
             raise UserError(f"{report} is a file. --report takes a folder.")
+        if tracks and tracks.is_dir():
+            raise UserError(f"{tracks} is a folder. --tracks takes a file, such as tracks.npz.")
         from vitacgen_cli.commands.evaluate_pushing import Evaluation
         from vitacgen_cli.commands.recipe import Choices
-        from vitacgen_cli.core.files import unused
+        from vitacgen_cli.core.files import refuse_existing, unused
 
         flags = {"sim.objects": objects, "sim.tier": tier, "sim.path": path}
         choices = Choices(recipe_name, assignments, flags | {"evaluate.episodes": episodes})
         evaluation = Evaluation.plan(model, choices, sim.value, threshold_mm / 1000, seed)
-        show(*evaluation.run(device, workers, unused(report / "report.html", overwrite)))
+        if tracks:
+            refuse_existing(tracks, overwrite)
+            show(*evaluation.record(device, workers, tracks))
+        else:
+            show(*evaluation.run(device, workers, unused(report / "report.html", overwrite)))

@@ -15,7 +15,8 @@ from vitacgen_cli.core.trees import merge, require_same
 from vitacgen_cli.evaluation import animation
 from vitacgen_cli.evaluation.controllers import CONTROLLERS
 from vitacgen_cli.evaluation.results import Trial, summarise
-from vitacgen_cli.evaluation.table import terminal_table
+from vitacgen_cli.evaluation.table import Results, terminal_table
+from vitacgen_cli.evaluation.tracks import Track, save_tracks
 from vitacgen_cli.learning.card import read_curves
 from vitacgen_cli.observation.episode import Episode
 from vitacgen_cli.observation.settings import ObservationSettings
@@ -68,9 +69,38 @@ class Evaluation:
             "references": {controller: results[controller] for controller in CONTROLLERS},
             "report": str(file),
         }
+        return document, Group(self._table(results), f"Report: {file}")
+
+    def record(
+        self, device: str, workers: int | None, file: Path
+    ) -> tuple[dict[str, Any], RenderableType]:
+        """Run the model alone and save its tracks, and return the command's result."""
+        recipes, count = self._recipes(), len(self._seeds)
+        worlds = [self._world(self.model, recipe) for recipe in recipes.values()]
+        jobs = [Job(world, self.model, device, self._seeds, Track.of) for world in worlds]
+        tracks = list(run_jobs(jobs, workers, "Evaluating"))
+        save_tracks(tracks, file)
+        trials = [track.trial(self.threshold) for track in tracks]
+        results = [
+            summarise(name or tracks[0].object, trials[index * count : (index + 1) * count])
+            for index, name in enumerate(recipes)
+        ]
+        document = self._facts() | {"results": results, "tracks": str(file)}
+        return document, Group(self._table({self.model.name: results}), f"Tracks: {file}")
+
+    @property
+    def _seeds(self) -> list[int]:
+        count = self.recipe.evaluate.episodes
+        return [episode_seed(Purpose.EVALUATE, self.seed, index) for index in range(count)]
+
+    def _world(self, model: Model, recipe: Recipe) -> World:
+        return World(recipe, model.folder is not None, self.simulator)
+
+    def _table(self, results: Results) -> RenderableType:
+        facts = self._facts()
         where = facts.get("tier", self.simulator)
         caption = f"{where}, {facts['episodes']} episodes each, {facts['threshold_mm']:g} mm"
-        return document, Group(terminal_table(results, caption), f"Report: {file}")
+        return terminal_table(results, caption)
 
     def _facts(self) -> dict[str, Any]:
         return {
@@ -85,14 +115,12 @@ class Evaluation:
 
     def _play(self, device: str, workers: int | None) -> tuple[dict[str, Trials], dict[str, bytes]]:
         """Each controller's trials, and a film of the model's first push of each object."""
-        count = self.recipe.evaluate.episodes
-        seeds = [episode_seed(Purpose.EVALUATE, self.seed, index) for index in range(count)]
-        recipes, jobs = self._recipes(), []
+        seeds, recipes, jobs = self._seeds, self._recipes(), []
         trials: dict[str, Trials] = {}
         for model in dict.fromkeys([self.model, *map(Model, CONTROLLERS)]):
             trials[model.name] = {name: [] for name in recipes}
             for name, recipe in recipes.items():
-                world = World(recipe, model.folder is not None, self.simulator)
+                world = self._world(model, recipe)
                 filmed = seeds[0] if model is self.model else None
                 digest = partial(_digest, (model.name, name), world, self.threshold, filmed)
                 jobs.append(Job(world, model, device, seeds, digest))

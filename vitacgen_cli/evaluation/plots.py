@@ -37,7 +37,7 @@ def learning_curves(curves: Mapping[str, Curves]) -> bytes | None:
         axes.set(title=title, xlabel="update", yscale="log" if "loss" in title else "linear")
         axes.grid(alpha=0.3)
         axes.legend(fontsize=8)
-    return _png(figure)
+    return png(figure)
 
 
 def pushed_paths(trials: Sequence[Trial], threshold: float) -> bytes:
@@ -58,10 +58,10 @@ def pushed_paths(trials: Sequence[Trial], threshold: float) -> bytes:
         axes.set_aspect("equal", "datalim")
         axes.set(xlabel="x, mm", ylabel="y, mm")
     figure.axes[0].legend(fontsize=8)
-    return _png(figure)
+    return png(figure)
 
 
-def _png(figure: Figure) -> bytes:
+def png(figure: Figure) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format="png", dpi=100)
     return file.getvalue()

@@ -5,11 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, Template
 
 from vitacgen_cli.core.files import staged
 from vitacgen_cli.evaluation import plots, table
 from vitacgen_cli.evaluation.results import Trial
+
+
+def template(name: str) -> Template:
+    """A page's template, by its path in the package. Whatever is put into it stays text."""
+    pages = Environment(loader=PackageLoader("vitacgen_cli", "."), autoescape=True)
+    pages.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    return pages.get_template(name)
 
 
 @dataclass(frozen=True)
@@ -23,9 +30,7 @@ class Report:
     curves: Mapping[str, plots.Curves] = field(default_factory=dict)
 
     def write(self, file: Path) -> None:
-        pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-        pages.filters["base64"] = lambda data: base64.b64encode(data).decode()
-        page = pages.get_template("report.html").render(
+        page = template("evaluation/report.html").render(
             report=self,
             headings=table.HEADINGS,
             groups=table.rows(self.results),

@@ -9,6 +9,7 @@ import numpy as np
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.observation.episode import Episode
+from vitacgen_cli.task.scoring import Score
 
 _Z95 = 1.959964
 
@@ -31,9 +32,12 @@ class Trial:
         if not episode.centres:
             estimates = [d.centre for d in episode.decisions if d.centre is not None]
             return cls(name, waypoints, np.array(estimates, complex))
-        score = episode.score(threshold)
+        return cls.scored(name, waypoints, np.array(episode.centres), episode.score(threshold))
+
+    @classmethod
+    def scored(cls, name: str, waypoints: Array, track: Array, score: Score) -> "Trial":
         figures = score.success, score.final_error, score.steps, score.total_reward
-        return cls(name, waypoints, np.array(episode.centres), *figures)
+        return cls(name, waypoints, track, *figures)
 
 
 def wilson(successes: int, count: int) -> tuple[float, float]:

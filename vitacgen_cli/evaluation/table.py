@@ -15,7 +15,7 @@ HEADINGS = ("Object", "Controller", "Success", "95% interval", "Error, mm", "Ste
 def rows(results: Results) -> list[list[tuple[str, ...]]]:
     """For each object, a row for each controller."""
     return [
-        [_row(name, entry) for name, entry in zip(results, entries, strict=True)]
+        [(e["object"], name, *figures(e)) for name, e in zip(results, entries, strict=True)]
         for entries in zip(*results.values(), strict=True)
     ]
 
@@ -31,16 +31,16 @@ def terminal_table(results: Results, title: str) -> Table:
     return table
 
 
-def _row(controller: str, entry: Mapping[str, Any]) -> tuple[str, ...]:
-    def show(template: str, *values: float | None) -> str:
-        return "-" if None in values else template.format(*values)
+def shown(template: str, *values: float | None) -> str:
+    return "-" if None in values else template.format(*values)
 
+
+def figures(entry: Mapping[str, Any]) -> tuple[str, ...]:
+    """The cells under the headings from Success on."""
     return (
-        entry["object"],
-        controller,
-        show("{:.1%}", entry["success_rate"]),
-        show("{:.1%} to {:.1%}", *(entry["success_ci95"] or [None])),
-        show("{:.1f}", entry["final_error_mm"]["mean"]),
-        show("{:.0f} ± {:.0f}", entry["steps"]["mean"], entry["steps"]["std"]),
-        show("{:.1f} ± {:.1f}", entry["return"]["mean"], entry["return"]["std"]),
+        shown("{:.1%}", entry["success_rate"]),
+        shown("{:.1%} to {:.1%}", *(entry["success_ci95"] or [None])),
+        shown("{:.1f}", entry["final_error_mm"]["mean"]),
+        shown("{:.0f} ± {:.0f}", entry["steps"]["mean"], entry["steps"]["std"]),
+        shown("{:.1f} ± {:.1f}", entry["return"]["mean"], entry["return"]["std"]),
     )
