@@ -1,0 +1,1 @@
+"""Sweep files, and the tables and plots of their results."""
