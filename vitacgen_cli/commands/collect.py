@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from vitacgen_cli.commands import options
+from vitacgen_cli.commands.slurm_options import ResourcesOption, SlurmOption, require_slurm
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.interrupts import uninterrupted
 
@@ -22,6 +23,11 @@ def collect(
     ] = None,
     workers: options.WorkersOption = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: data/<object>.h5.")] = None,
+    slurm: SlurmOption = False,
+    jobs: Annotated[
+        int | None, Option(min=1, help="With --slurm. Default: one for each 250 episodes.")
+    ] = None,
+    resources: ResourcesOption = None,
     recipe_name: options.RecipeOption = None,
     assignments: options.SetOption = None,
     seed: options.SeedOption = 0,
@@ -44,6 +50,7 @@ def collect(
         from vitacgen_cli.sim.objects.sources import object_source
 
     with result(as_json) as show:
+        require_slurm(slurm, jobs=jobs, resources=resources)
         model = find_model(expert)
         flags = {
             "sim.objects": objects,
@@ -61,6 +68,13 @@ def collect(
         if out.is_dir():
             raise UserError(f"{out} is a folder. --out takes a file, such as {out / 'pushes.h5'}.")
         collection = Collection(recipe, model, seed, device, workers)
+        if slurm:
+            from vitacgen_cli.batch.resources import read_resources
+            from vitacgen_cli.commands.collect_shards import Sharding
+
+            Sharding(collection, read_resources(resources), jobs).collect(out, resume, overwrite)
+            show(*summary(out, started))
+            return
         with unfinished(out, collection.settings, resume, overwrite) as folder:
             collection.collect(range(recipe.collect.episodes), out, folder)
             outcome = summary(out, started)
