@@ -31,7 +31,7 @@ class Failure:
     blocked: tuple[Task, ...]  # those that could not run without it
 
     def __str__(self) -> str:
-        blocked = f" {len(self.blocked)} more depend on it." if self.blocked else ""
+        blocked = f" That holds up {len(self.blocked)} more." if self.blocked else ""
         return f"{self.task.label} failed: {self.reason}{blocked} Log: {self.task.log}"
 
 

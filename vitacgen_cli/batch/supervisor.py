@@ -17,7 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from vitacgen_cli.core.files import staged, unused
+from vitacgen_cli.core.files import staged, sync, unused
 
 RESULT, LOG, ATTEMPTS = "result.json", "log.txt", "attempts"
 _THREAD_COUNTS = ("OMP", "MKL", "OPENBLAS", "NUMBA")
@@ -105,6 +105,7 @@ def _run(command: Sequence[str]) -> int:
         _stop(process)
         _record_attempt(time.monotonic() - started)
     if process.returncode == 0:
+        sync(printed)
         printed.replace(RESULT)
     return process.returncode
 

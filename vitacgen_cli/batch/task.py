@@ -13,7 +13,6 @@ from vitacgen_cli.batch.supervisor import ATTEMPTS, LOG, RESULT
 from vitacgen_cli.core.files import staged
 
 
-
 @dataclass(frozen=True, eq=False)
 class Task:
     label: str

@@ -14,10 +14,12 @@ from vitacgen_cli.core.trees import flat
 from vitacgen_cli.sweep.figures import Record
 from vitacgen_cli.sweep.tables import Table
 
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$#]|:(?=\S)|(?<=www)\.|^[-+](?=[ -])")
+
 
 def markdown_text(text: str) -> str:
     """On one line, with nothing in it that starts a link, a tag, a cell or a style."""
-    return re.sub(r"[\\`*_\[\]<>|&~$#!]|:(?=\S)|(?<=www)\.", r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def markdown_table(table: Table) -> str:
