@@ -137,6 +137,7 @@ CLEAN = "rows:\n  Café: {policy.optimiser.rate: 0.0001}\nevaluate:\n  tiers: [h
     [
         CLEAN.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.title(),
         CLEAN.replace("0.0001", "1e-4").replace("[hard]", "hard") + "grid:\nslurm:\n",
     ],
 )
@@ -148,7 +149,7 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Seeds: [0]", "unknown key 'Seeds'. Did you mean 'seeds'"),
+        ("seed: [0]", "unknown key 'seed'. Did you mean 'seeds'"),
         ("seeds: 3", r"as in \[0, 1, 2\]"),
         ("seeds: [1, 1]", "listed twice"),
         ("seeds: [2147483648]", "less than"),
@@ -166,7 +167,7 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, saved):
         ("recipe: smok", "Did you mean 'smoke'"),
         ("evaluate: {objects: [mugg]}", "Did you mean 'mug'"),
         ("evaluate: {thresholds_mm: [0.025]}", "in millimetres"),
-        ("evaluate: {tiers: [Hard]}", "'standard', 'hard'"),
+        ("evaluate: {tiers: [herd]}", "Did you mean 'hard'"),
         ("evaluate: {pushing: false}", "nothing to score"),
         ("set: {policy.method: visual}\n" + TOUCH, "no row's method has one"),
         ("published: {figures: [{row: modle}]}", "Did you mean 'model'"),

@@ -54,8 +54,6 @@ class _Planner:
         if recipe.collect.episodes < _LEAST_EPISODES:
             raise UserError(f"collect.episodes must be at least {_LEAST_EPISODES} to train on.")
         recipe = recipe.anchored()
-        for spec in dict.fromkeys(recipe.sim.objects):
-            object_source(spec, recipe.mesh)
         specs = dict.fromkeys(map(canonical, self._scoring.objects or recipe.sim.objects))
         runs = [self._run(row, recipe, seed) for seed in self._plan.file.seeds]
         for spec, tier in product(specs, self._scoring.tiers):

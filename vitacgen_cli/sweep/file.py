@@ -23,7 +23,7 @@ Changes = dict[str, Any]  # to a recipe, by dotted or nested keys
 Item = TypeVar("Item")
 
 
-def listed(value: Any) -> Any:
+def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -41,7 +41,7 @@ def _millimetres(threshold: float) -> float:
     return threshold
 
 
-Several = Annotated[tuple[Item, ...], BeforeValidator(listed), AfterValidator(_distinct)]
+Several = Annotated[tuple[Item, ...], BeforeValidator(_listed), AfterValidator(_distinct)]
 Threshold = Annotated[float, AfterValidator(_millimetres)]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.trees import Tree, flat
-from vitacgen_cli.sweep.file import SweepFile, listed
+from vitacgen_cli.sweep.file import SweepFile
 
 MAX_RUNS = 2000
 
@@ -37,10 +37,7 @@ def rows_of(sweep: SweepFile) -> list[Row]:
 
 
 def _dotted(changes: Mapping[str, Any]) -> Tree:
-    leaves = flat(json.loads(_as_json(changes)))  # YAML allows keys and values that JSON does not
-    if "sim.objects" in leaves:
-        leaves["sim.objects"] = listed(leaves["sim.objects"])
-    return leaves
+    return flat(json.loads(_as_json(changes)))  # YAML allows keys that are not text
 
 
 def assignments(changes: Mapping[str, Any]) -> list[str]:

@@ -17,9 +17,9 @@ _IMAGE_COLUMNS = {
 }
 _PUBLISHED_COLUMNS = {
     "success_percent": ("success", "{:.1f}%"),
-    "error_mm": ("error, mm", "{:.1f}"),
-    "mean_steps": ("steps", "{:.0f}"),
-    "mean_return": ("return", "{:.1f}"),
+    "error_mm": ("error, mm", "{:.2f}"),
+    "mean_steps": ("steps", "{:.2f}"),
+    "mean_return": ("return", "{:.2f}"),
 } | _IMAGE_COLUMNS
 
 
