@@ -44,6 +44,8 @@ class Physics:
     def __init__(self) -> None:
         self._client = {"physicsClientId": pb.connect(pb.DIRECT)}
         self.close = weakref.finalize(self, pb.disconnect, **self._client)
+        self._points: list[list[float]] = []
+        self._rows: list[list[float]] = []
 
     def reset(self, body: Body, dynamics: Dynamics) -> None:
         """Put the tool at the origin with the object just in front of it."""
@@ -104,7 +106,12 @@ class Physics:
         pb.changeDynamics(body, link, **settings, **self._client)
 
     def _hull(self, vertices: Array) -> int:
-        return pb.createCollisionShape(pb.GEOM_MESH, vertices=vertices.tolist(), **self._client)
+        # PyBullet never releases the list that it is given, or its rows, so they are used again.
+        self._rows.extend([] for _ in vertices[len(self._rows) :])
+        self._points[:] = self._rows[: len(vertices)]
+        for row, vertex in zip(self._points, vertices.tolist(), strict=True):
+            row[:] = vertex
+        return pb.createCollisionShape(pb.GEOM_MESH, vertices=self._points, **self._client)
 
     def _add_pad(self) -> None:
         half_width, half_height = scene.PAD_WIDTH / 2 - _MARGIN, scene.PAD_HEIGHT / 2 - _MARGIN
