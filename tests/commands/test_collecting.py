@@ -1,12 +1,21 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
+import trimesh
+from PIL import Image
 
 from tests.crashes import crash_images
 from tests.synthetic import RECIPE, assert_same_dataset, made_up, write_dataset
 from vitacgen_cli.commands.agents import find_model
 from vitacgen_cli.commands.collecting import Collection
+from vitacgen_cli.commands.recipe import Recipe
 from vitacgen_cli.core.errors import UserError
+from vitacgen_cli.core.trees import require_same
 from vitacgen_cli.dataset.draft import drafted
 from vitacgen_cli.sim import ENV_ID
+from vitacgen_cli.sim.objects.own import load_object
+from vitacgen_cli.sim.settings import SimSettings
 
 COLLECTION = Collection(RECIPE, find_model("scripted"), 0, "cpu", 1)
 SHARDS = (range(2), range(2, 3))
@@ -41,3 +50,42 @@ def test_a_damaged_draft_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(b"{")
     with pytest.raises(UserError, match=r"damaged.*--overwrite"), drafted(*arguments):
         pass
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("path.csv", lambda file: file.write_text("0.2, 0.01"), r"hash of \S*path.csv"),
+        ("box.obj", lambda file: file.write_text(f"# new\n{file.read_text()}"), r"hash of \S*obj"),
+        ("paint.png", lambda file: Image.new("RGB", (2, 2), "blue").save(file), "mean colour of"),
+    ],
+)
+@pytest.mark.slow
+def test_a_changed_input_file_is_named(tmp_path, name, change, message):
+    box = trimesh.creation.box((0.06, 0.06, 0.05))
+    paint = trimesh.visual.material.SimpleMaterial(Image.new("RGB", (2, 2), "red"), name="paint")
+    box.visual = trimesh.visual.TextureVisuals(np.zeros((8, 2)), paint)
+    box.export(tmp_path / "box.obj")
+    (tmp_path / "path.csv").write_text("0.2, 0")
+    sim = SimSettings(objects=(str(tmp_path / "box.obj"),), path=str(tmp_path / "path.csv"))
+    collection = replace(COLLECTION, recipe=Recipe(sim=sim).anchored())
+
+    def settings():
+        load_object.cache_clear()
+        return collection.settings
+
+    before = settings()
+    assert settings() == before
+    change(tmp_path / name)
+    with pytest.raises(UserError, match=message):
+        require_same(settings(), before, ("this run", "that"))
+
+
+def test_an_expert_is_known_by_its_weights():
+    model = find_model("pretrained")
+    moved = replace(model, name="copy")
+    retrained = replace(model, card=model.card.model_copy(update={"weights": "0" * 64}))
+    first, same, other = (replace(COLLECTION, model=m).settings for m in (model, moved, retrained))
+    assert first == same
+    with pytest.raises(UserError, match="--expert is the model with weights 0000"):
+        require_same(other, first, ("this run", "that"))

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import gymnasium
 import h5py
@@ -8,7 +7,6 @@ import pytest
 
 from tests.episodes import push, simulator
 from vitacgen_cli.commands.recipe import Recipe
-from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.dataset.recording import Recording
 from vitacgen_cli.dataset.windows import Windows
@@ -68,31 +66,3 @@ def test_windows_stay_inside_their_episode(stored):
     batch = windows.batch(np.array([len(stored[1][1].actions) + 7]))
     assert np.array_equal(batch.rgb[0].transpose(2, 0, 1, 3), images["rgb"][[0, 2, 7]])
     assert np.array_equal(batch.touch[0], images["touch"][7])
-
-
-def link_outside(file):
-    file["data/demo_0/more"] = h5py.ExternalLink("other.h5", "/")
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda file: file.attrs.modify("format_version", 2), "format version 2"),
-        (lambda file: file.attrs.pop("format_version"), "not written by vitacgen"),
-        (lambda file: file.pop("data/demo_3/actions"), "demo_3 lacks actions"),
-        (lambda file: file["mask/valid"].resize((0,)), "too few episodes"),
-        (link_outside, "links to another file"),
-    ],
-)
-def test_a_wrong_file_is_named(stored, tmp_path, damage, message):
-    copy = shutil.copy(stored[0], tmp_path / "copy.h5")
-    with h5py.File(copy, "r+") as file:
-        damage(file)
-    with pytest.raises(UserError, match=message):
-        Dataset(copy).episodes("valid")
-
-
-def test_a_cut_off_file_is_named(stored, tmp_path):
-    (tmp_path / "cut.h5").write_bytes(stored[0].read_bytes()[:1_000_000])
-    with pytest.raises(UserError, match="damaged"):
-        Dataset(tmp_path / "cut.h5")

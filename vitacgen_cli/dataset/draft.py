@@ -15,7 +15,7 @@ from vitacgen_cli.dataset.recording import Recording
 from vitacgen_cli.dataset.writer import DatasetWriter
 
 _NAME = "draft"
-_COMMIT_SECONDS, _COMMIT_BYTES = 2.0, 64_000_000
+_COMMIT_SECONDS, _COMMIT_BYTES = 1.0, 64_000_000
 
 
 class Draft:

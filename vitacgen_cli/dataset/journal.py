@@ -22,7 +22,7 @@ class JournalledFile(io.RawIOBase):
 
     def __init__(self, path: Path) -> None:
         self._path, self._journal = path, _journal_of(path)
-        self._pending: list[Piece] = []
+        self._pending: dict[tuple[int, int], bytes] = {}  # by offset and length, oldest first
         self._position = 0
         self._disk = path.open("r+b" if path.exists() else "w+b", buffering=0)
         self.size, changes = _read_journal(self._journal)
@@ -32,11 +32,11 @@ class JournalledFile(io.RawIOBase):
 
     @property
     def pending_bytes(self) -> int:
-        return sum(len(data) for _, data in self._pending)
+        return sum(map(len, self._pending.values()))
 
     def commit(self) -> None:
         end, changes = self._committed, []
-        for offset, data in self._pending:
+        for (offset, _), data in self._pending.items():
             inside = max(end - offset, 0)
             if inside:
                 changes.append((offset, data[:inside]))
@@ -52,7 +52,7 @@ class JournalledFile(io.RawIOBase):
         for offset, data in changes:
             self._write_at(offset, data)
         self._disk.truncate(self.size)
-        self._committed, self._pending = self.size, []
+        self._committed, self._pending = self.size, {}
 
     def _write_at(self, offset: int, data: bytes) -> None:
         done = 0
@@ -62,7 +62,7 @@ class JournalledFile(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         start, view = self._position, memoryview(buffer).cast("B")
         view[:] = os.pread(self._disk.fileno(), len(view), start).ljust(len(view), b"\0")
-        for offset, data in self._pending:
+        for (offset, _), data in self._pending.items():
             first, last = max(offset, start), min(offset + len(data), start + len(view))
             if first < last:
                 view[first - start : last - start] = data[first - offset : last - offset]
@@ -72,7 +72,9 @@ class JournalledFile(io.RawIOBase):
 
     def write(self, buffer: Any) -> int:
         data = memoryview(buffer).tobytes()
-        self._pending.append((self._position, data))
+        place = (self._position, len(data))
+        self._pending.pop(place, None)  # each flush rewrites the same few indexes
+        self._pending[place] = data
         self._position += len(data)
         self.size = max(self.size, self._position)
         return len(data)

@@ -16,6 +16,8 @@ from vitacgen_cli.dataset.recording import Recording
 FORMAT_VERSION = 1
 SPLITS = ("train", "valid", "test")
 _GYM_ENVIRONMENT = 2  # robomimic's code for a Gym-style environment
+# HDF5 counts its cache in bytes on disk, and at the default 32 MB it takes hundreds in memory.
+_CACHE_BYTES = 1 << 20
 
 
 class DatasetWriter:
@@ -29,6 +31,7 @@ class DatasetWriter:
     ) -> None:
         begun = isinstance(target, JournalledFile) and target.size > 0
         self._file = h5py.File(target, "r+" if begun else "w", locking=False)
+        limit_cache(self._file)
         if not begun:
             self._begin(recipe, seed, env_name)
         self._data = self._file["data"]
@@ -87,6 +90,13 @@ class DatasetWriter:
         trace: TracebackType | None,
     ) -> None:
         self.close()
+
+
+def limit_cache(file: h5py.File) -> None:
+    cache = file.id.get_mdc_config()
+    cache.set_initial_size = True
+    cache.initial_size = cache.min_size = cache.max_size = _CACHE_BYTES
+    file.id.set_mdc_config(cache)
 
 
 def _split_of(index: int) -> str:
