@@ -73,6 +73,12 @@ def test_seeds_and_objects_are_pooled_at_each_threshold(plan):
     assert (mug["frames"], mug["published"]["psnr"]) == (20, 20.25)
 
 
+def test_the_terminal_gets_the_main_columns(plan):
+    first, *_, touch, _ = (table.brief() for table in SweepReport(plan, []).tables)
+    assert first.groups[0][0] == ["mug", NAME, "37.5%", "13.7% to 69.4%", "50, 25"]
+    assert touch.groups[0][0] == ["mug", NAME, "21.00", "20.00, 22.00", "9.00"]
+
+
 def test_a_seed_that_lacks_an_object_is_left_out_of_the_pool(plan):
     (cell,) = (cell for cell in plan.pushes if (cell.object, cell.seed) == ("tea-box", 1))
     (cell.stage.folder / "result.json").unlink()

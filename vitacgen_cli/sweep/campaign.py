@@ -60,7 +60,8 @@ class Campaign:
             report, folder = SweepReport(plan, failures), self._out / "tables" / plan.name
             report.write(folder)
             sweeps.append({"name": plan.name, "report": str(folder / PAGE), **report.records})
-            shown += [Text(report.title, "bold"), *map(terminal_table, report.tables)]
+            shown.append(Text(report.title, "bold"))
+            shown += [terminal_table(table.brief()) for table in report.tables]
             shown.append(Text(f"Report: {folder / PAGE}"))
         failed = [
             {"stage": f.task.label, "reason": f.reason, "log": str(f.task.log)}

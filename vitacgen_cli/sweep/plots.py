@@ -81,8 +81,14 @@ def learning_curves(plan: Plan) -> bytes | None:
                 (handles[label],) = axes.plot(
                     *zip(*points, strict=True), style, markersize=2, linewidth=1
                 )
-        names = list(map(_short, handles))
-        figure.legend(handles.values(), names, loc="outside lower center", ncols=3, frameon=False)
+        drawn = sorted(handles, key=labels.index)
+        figure.legend(
+            [handles[label] for label in drawn],
+            map(_short, drawn),
+            loc="outside lower center",
+            ncols=3,
+            frameon=False,
+        )
         return png(figure)
 
 

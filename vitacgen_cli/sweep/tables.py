@@ -21,6 +21,11 @@ _PUBLISHED_COLUMNS = {
     "mean_steps": ("steps", "{:.2f}"),
     "mean_return": ("return", "{:.2f}"),
 } | _IMAGE_COLUMNS
+_BRIEF = {
+    *("Success", "95% interval", "Each seed, %"),
+    *("PSNR, dB", "Each seed", "Mean image: PSNR, dB"),
+    *("Collect", "Generator", "Policy"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,12 @@ class Table:
     title: str
     headings: list[str]  # the first two are over names, and the others over figures
     groups: list[list[list[str]]]
+
+    def brief(self) -> "Table":
+        """With the columns that fit a terminal."""
+        kept = [i for i, heading in enumerate(self.headings) if i < 2 or heading in _BRIEF]
+        groups = [[[line[i] for i in kept] for line in group] for group in self.groups]
+        return Table(self.title, [self.headings[i] for i in kept], groups)
 
 
 def pushing_tables(records: Sequence[Record], source: str) -> list[Table]:
