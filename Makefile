@@ -10,7 +10,7 @@ EXTRAS ?= dev
 quoted = '$(subst ','\'',$(1))'
 exists = $(shell test -e $(call quoted,$(1)) && echo yes)
 each_object = $(if $(call exists,$(OBJECT)),$(1) $(call quoted,$(OBJECT)),$(foreach o,$(OBJECT),$(1) $(call quoted,$(o))))
-lost = $(foreach o,$(OBJECT),$(if $(findstring /,$(o)),$(if $(call exists,$(o)),,$(o))))
+lost = $(foreach o,$(filter-out ~%,$(OBJECT)),$(if $(findstring /,$(o)),$(if $(call exists,$(o)),,$(o))))
 # In octal, the punctuation that make or the shell would act on.
 slug = $(shell printf %s $(call quoted,$(strip $(1))) | tr ' /\041-\052\072-\077\133-\135\140\173-\176' '+[_*]')
 RUN ?= runs/$(call slug,$(RECIPE))$(if $(OBJECT),-$(call slug,$(OBJECT)))
