@@ -1,9 +1,15 @@
+import errno
+import os
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
 from tests.crashes import crash_images
 from vitacgen_cli.core import files
+from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.files import staged, unused
 
 
@@ -39,6 +45,26 @@ def test_a_kill_while_replacing_a_folder_leaves_the_old_or_the_new(tmp_path, mon
             raise KeyboardInterrupt
     assert {tuple(names_in(image)) for image in images} == {("model", "old"), ("model", "new")}
     assert names_in(folder) == ["model", "new"]
+
+
+def test_writers_of_one_path_take_turns(tmp_path):
+    def write(letter):
+        for _ in range(10):
+            with staged(tmp_path / "out") as draft:
+                draft.write_text(letter)
+                time.sleep(0.001)
+                assert draft.read_text() == letter
+
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(write, "abcd"))
+    assert names_in(tmp_path) == ["out"]
+
+
+@pytest.mark.parametrize(("number", "kind"), [(errno.ENOSPC, OSError), (errno.EROFS, UserError)])
+def test_a_full_disk_is_not_the_users_mistake(tmp_path, monkeypatch, number, kind):
+    monkeypatch.setattr(os, "mkdir", Mock(side_effect=OSError(number, os.strerror(number))))
+    with pytest.raises(kind, match=os.strerror(number)), staged(tmp_path / "out"):
+        pass
 
 
 def test_unused_numbers_past_what_exists(tmp_path):

@@ -1,16 +1,21 @@
 """Outputs that appear whole or not at all, and folders that one process has to itself."""
 
 import ctypes
+import errno
 import hashlib
 import itertools
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.interrupts import uninterrupted
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _LOCK = "lock"
 _STAGING_WAIT_SECONDS = 60
@@ -55,25 +60,36 @@ def staged(path: Path) -> Iterator[Path]:
 @contextmanager
 def claimed(folder: Path, output: Path, wait_seconds: float = 0) -> Iterator[None]:
     """Make and lock a working folder for `output`. If it is left empty, it is removed again."""
-    from filelock import FileLock, Timeout
-
     made = [parent for parent in folder.parents if not os.path.lexists(parent)]
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(folder / _LOCK, timeout=wait_seconds))
-        except Timeout:
-            raise UserError(f"Another run is writing {output}. Wait, or choose another.") from None
-        except OSError as error:
-            raise UserError(f"Cannot write {output}: {error.strerror}.") from None
-        try:
-            yield
-        finally:
-            with uninterrupted(), suppress(OSError):
+    lock = _acquired(folder / _LOCK, output, wait_seconds)
+    try:
+        yield
+    finally:
+        with uninterrupted(), suppress(OSError):
+            try:
                 if not contents(folder):
                     (folder / _LOCK).unlink()
-                    stack.close()  # NFS keeps a removed file in its folder while it is open
-                    for emptied in (folder, *made):
-                        emptied.rmdir()
+            finally:
+                lock.release()  # NFS keeps a removed file in its folder until it is closed
+            for emptied in (folder, *made):
+                emptied.rmdir()
+
+
+def _acquired(file: Path, output: Path, wait_seconds: float, tries: int = 20) -> "BaseFileLock":
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file, timeout=wait_seconds)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise UserError(f"Another run is writing {output}. Wait, or choose another.") from None
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.EEXIST) and tries:
+            return _acquired(file, output, wait_seconds, tries - 1)  # its holder removed the folder
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise UserError(f"Cannot write {output}: {error.strerror}.") from None
+    return lock
 
 
 def contents(folder: Path) -> list[Path]:
