@@ -19,7 +19,7 @@ def test_a_failure_holds_up_only_what_needs_it_and_is_tried_again(tmp_path):
     other = shell(tmp_path / "other", "echo run >> runs; echo 7")
     (failure,) = run_tasks([last, other], LocalRunner(1))
     assert (failure.task, failure.blocked) == (flaky, (after, last))
-    assert failure.reason == "exit status 3. no disk"
+    assert failure.reason == "exit status 3. no disk."
     assert str(flaky.log) in str(failure)
     assert (other.result(), after.folder.exists()) == (7, False)
     (tmp_path / "fixed").touch()

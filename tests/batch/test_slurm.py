@@ -49,7 +49,7 @@ def test_an_array_gets_its_resources_and_one_failure_stays_one(tmp_path):
     (failure,) = run_tasks([bad, good], SlurmRunner(None, folder / "slurm"))
     assert good.result() == [1, 512, 1, 5]
     assert failure.task is bad
-    assert "FAILED" in failure.reason and failure.reason.endswith("no disk")
+    assert "FAILED" in failure.reason and failure.reason.endswith("no disk.")
 
 
 def test_resources_that_slurm_refuses_are_named_before_anything_is_written(tmp_path):

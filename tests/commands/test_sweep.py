@@ -65,6 +65,7 @@ def test_another_file_reuses_the_stages_and_reports_its_failure(swept):
     done = run("sweep", "other.yaml", "--json", cwd=folder)
     assert done.returncode == 1
     assert "9 stages: 7 done, 2 to run" in done.stderr
+    assert done.stderr.endswith("vitacgen sweep other.yaml --json --resume\n")
     result = json.loads(done.stdout)
     (failure,) = result["failed"]
     assert failure["blocked"] == ["evaluate (broken, mug, standard, seed 0)"]

@@ -65,9 +65,9 @@ def run_tasks(tasks: Sequence[Task], runner: Runner) -> list[Failure]:
 def raise_for(failures: Sequence[Failure]) -> None:
     if failures:
         lines = "".join(f"\n- {failure}" for failure in failures)
-        raise RunError(f"Not everything ran. The same command tries these again:{lines}")
+        raise RunError(f"Not everything ran:{lines}")
 
 
 def _failure(task: Task, ending: str, waiting: Sequence[Task]) -> Failure:
     blocked = tuple(other for other in waiting if task in with_needs(other.needs))
-    return Failure(task, f"{ending}. {task.last_words()}".strip(), blocked)
+    return Failure(task, f"{ending}. {task.last_words()}".rstrip(". ") + ".", blocked)

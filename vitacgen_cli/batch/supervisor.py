@@ -17,6 +17,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from vitacgen_cli.core.errors import VitacgenError
 from vitacgen_cli.core.files import staged, sync, unused
 
 RESULT, LOG, ATTEMPTS = "result.json", "log.txt", "attempts"
@@ -81,6 +82,8 @@ def _supervise(cpus: list[int], command: Sequence[str]) -> int:
     except KeyboardInterrupt:
         os.killpg(0, signal.SIGKILL)
         raise
+    except (OSError, VitacgenError) as error:
+        sys.exit(f"Error: {error}")
     return _as_in_a_shell(status)
 
 

@@ -41,7 +41,6 @@ def sweep(
 ) -> None:
     """Train and score a grid of pipelines, and tabulate them."""
     with uninterrupted():  # C extensions turn an interrupt into an ImportError
-        from vitacgen_cli.batch.schedule import raise_for
         from vitacgen_cli.commands.output import result
         from vitacgen_cli.commands.recipe import Choices
         from vitacgen_cli.commands.sweep_request import Request
@@ -56,7 +55,7 @@ def sweep(
         if dry_run:
             campaign.runner(workers, slurm)
             show({"stages": campaign.counts()}, campaign.outlook())
-            return
-        failures = [] if tables_only else campaign.run(campaign.runner(workers, slurm))
-        show(*campaign.report(failures))
-        raise_for(failures)
+        elif tables_only:
+            show(*campaign.report([]))
+        else:
+            campaign.run(campaign.runner(workers, slurm), show)

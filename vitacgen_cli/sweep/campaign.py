@@ -1,6 +1,6 @@
 """The sweeps of one command: their stages run as one pool, and each gets its own tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from vitacgen_cli.batch.local import LocalRunner
-from vitacgen_cli.batch.schedule import Failure, Runner, run_tasks, with_needs
+from vitacgen_cli.batch.schedule import Failure, Runner, raise_for, run_tasks, with_needs
 from vitacgen_cli.core.progress import console
 from vitacgen_cli.core.unfinished import unfinished
 from vitacgen_cli.sweep.file import Stage
@@ -46,10 +46,13 @@ class Campaign:
         runner.check([stage for stage in self._stages if not stage.done])
         return runner
 
-    def run(self, runner: Runner) -> list[Failure]:
+    def run(self, runner: Runner, show: Callable[[dict[str, Any], RenderableType], None]) -> None:
+        """Failures are raised only once everything else has run and been shown."""
         with unfinished(self._out / STAGES, {}, resume=True, overwrite=True):
             console.print(self.outlook())
-            return run_tasks(self._stages, runner)
+            failures = run_tasks(self._stages, runner)
+            show(*self.report(failures))
+            raise_for(failures)
 
     def report(self, failures: Sequence[Failure]) -> tuple[dict[str, Any], RenderableType]:
         """Write the tables, and return the command's result."""
