@@ -4,13 +4,11 @@ sim:
   objects: [shapes, shapes, shapes, shapes, shapes, shapes, shapes, tea-box, tea-box, meat-can, mug]
   tier: wide
 collect:
-  episodes: 500
+  episodes: 800
 generator:
-  max_updates: 4000
+  max_updates: 10000
+  batch_size: 32
+  drills: {batch: 128}
 policy:
-  steps: 448000
-  envs: 32
-  buffer_steps: 400000
-  guidance:
-    demonstration_steps: 100000
-    demonstration_share: 0.05
+  steps: 320000
+  envs: 16

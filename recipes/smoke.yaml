@@ -3,14 +3,16 @@ collect:
   episodes: 4
 generator:
   max_updates: 12
-  drills: {batch: 16, fresh: 8}
+  validation_frames: 64
+  drills: {batch: 16, scenes: 1, poses: 8}
 policy:
   steps: 80
   envs: 4
   batch_size: 8
-  drills: {batch: 16, fresh: 8}
+  drills: {batch: 16, scenes: 1, poses: 8}
+  sac: {batch_size: 16}
+  ppo: {batch_size: 16, horizon: 5, epochs: 2}
   guidance:
-    extra_batch: 8
     demonstration_steps: 300
 evaluate:
   episodes: 2

@@ -8,12 +8,12 @@ import time
 
 import gymnasium
 import numpy as np
+from vitacgen_cli.task.teacher import teacher_action
 
 from tests.executable import VITACGEN
 from vitacgen_cli.sim import ENV_ID
 from vitacgen_cli.sim.objects.builtin import BUILT_IN
 from vitacgen_cli.sim.tactile_gym import open_env
-from vitacgen_cli.task.teacher import teacher_action
 
 PAPER_VIEW = {"view": "full", "size": 128, "touch_size": 128}
 _EPISODES = 10

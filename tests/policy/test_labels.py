@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from vitacgen_cli.task.teacher import teacher_action
 
 from tests.episodes import simulator
 from vitacgen_cli.observation.context import ROUTE_AHEAD, ROUTE_SCALE, ROUTE_X, ROUTE_Y, context
 from vitacgen_cli.policy.labels import bend_paths, labels, teacher_actions
 from vitacgen_cli.task.paths import PushPath
-from vitacgen_cli.task.teacher import teacher_action
 
 
 @pytest.mark.parametrize("seed", range(4))

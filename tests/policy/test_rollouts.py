@@ -3,13 +3,13 @@ from functools import partial
 
 import numpy as np
 import pytest
+from vitacgen_cli.policy.networks import Pilot
 
 from tests.episodes import simulator
 from vitacgen_cli.core.errors import RunError
 from vitacgen_cli.core.seeds import Purpose, episode_seed
 from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.policy.agent import PolicyAgent
-from vitacgen_cli.policy.networks import Pilot
 from vitacgen_cli.policy.perception import Perception
 from vitacgen_cli.policy.rollouts import Rollouts
 from vitacgen_cli.policy.senses import Senses

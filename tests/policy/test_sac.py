@@ -9,10 +9,10 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import nn
 from torch.nn.utils import parameters_to_vector
+from vitacgen_cli.policy.networks import Pilot, action_space
 
 from vitacgen_cli.learning.log import TrainingLog
 from vitacgen_cli.observation.located import LOCATED
-from vitacgen_cli.policy.networks import Pilot, action_space
 from vitacgen_cli.policy.perception import Percept
 from vitacgen_cli.policy.replay import Transitions
 from vitacgen_cli.policy.sac import VTCon

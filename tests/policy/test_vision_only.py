@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from torch.nn.utils import parameters_to_vector
+from vitacgen_cli.policy.networks import Pilot
 
 from tests.episodes import push, simulator
 from vitacgen_cli.commands.agents import find_model, load_generator
@@ -17,7 +18,6 @@ from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.learning import drill_pool
 from vitacgen_cli.learning.log import TrainingLog
 from vitacgen_cli.policy import training, workers
-from vitacgen_cli.policy.networks import Pilot
 from vitacgen_cli.policy.perception import Perception
 from vitacgen_cli.policy.senses import Senses
 from vitacgen_cli.sim.drills import drill_batches

@@ -5,9 +5,9 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from vitacgen_cli.task.teacher import teacher_action
 
 from vitacgen_cli.sim import ENV_ID
-from vitacgen_cli.task.teacher import teacher_action
 
 
 @pytest.mark.filterwarnings("error")

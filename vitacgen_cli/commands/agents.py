@@ -38,8 +38,7 @@ class Model:
         from vitacgen_cli.learning.device import choose_device
         from vitacgen_cli.learning.weights import load_weights
         from vitacgen_cli.policy.agent import PolicyAgent
-        from vitacgen_cli.policy.networks import Pilot
-        from vitacgen_cli.policy.perception import Perception
+        from vitacgen_cli.policy.pilot import Pilot
         from vitacgen_cli.policy.senses import Senses
 
         recipe, place = self.recipe, choose_device(device)
@@ -47,7 +46,7 @@ class Model:
             load_generator(self.folder, place) if recipe.policy.touch == "generated" else None
         )
         senses = Senses(recipe.policy, recipe.observation, generator)
-        pilot = Pilot(Perception(senses), recipe.policy)
+        pilot = Pilot(senses)
         load_weights(pilot, self.folder, "policy")
         return PolicyAgent(pilot.to(place), senses)
 

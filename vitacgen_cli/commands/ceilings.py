@@ -17,7 +17,7 @@ _CEILINGS = {
     "sim.camera.height": 8192,
     "*.envs": 4096,
     "*batch*": 65_536,
-    "*.fresh": 65_536,
+    "*.drills.*": 256,
     "*.episodes": 10**8,
     "*": 10**9,
 }

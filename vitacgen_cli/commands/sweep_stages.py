@@ -22,7 +22,7 @@ from vitacgen_cli.sweep.plan import DATASET, MODEL, TRACKS
 _VERSION = version("vitacgen")
 _VITACGEN = python_module("vitacgen_cli.commands.main")
 _RECIPE = "recipe.yaml"
-_RESUMABLE: tuple[Stage, ...] = ("collect",)
+_RESUMABLE: tuple[Stage, ...] = ("collect", "train-gen", "train-policy")
 # These give torch all their cores, and its number of threads changes the last digits.
 _THREADED: tuple[Stage, ...] = ("train-gen", "train-policy", "evaluate-data")
 

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from vitacgen_cli.commands import options
+from vitacgen_cli.core.interrupts import uninterrupted
 
 
 def train_gen(
@@ -15,36 +16,40 @@ def train_gen(
     assignments: options.SetOption = None,
     seed: options.SeedOption = 0,
     device: options.DeviceOption = options.Device.AUTO,
+    resume: options.ResumeOption = False,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Train VT-Gen to predict the touch image from camera frames."""
     started = time.monotonic()
-    from vitacgen_cli.commands.output import result
-    from vitacgen_cli.commands.recipe import Choices
-    from vitacgen_cli.commands.training_run import TrainingRun, summary
-    from vitacgen_cli.dataset.windows import Windows
+    with uninterrupted():  # C extensions turn an interrupt into an ImportError
+        from vitacgen_cli.commands.output import result
+        from vitacgen_cli.commands.recipe import Choices
+        from vitacgen_cli.commands.training_run import TrainingRun, summary
+        from vitacgen_cli.dataset.windows import Windows
 
     with result(as_json) as show:
         choices = Choices(recipe_name, assignments, {"generator.init": init})
-        run = TrainingRun.prepare("generator", data, choices, out, seed, overwrite)
+        run = TrainingRun.prepare("generator", data, choices, out, seed, resume, overwrite)
         settings, observation = run.recipe.generator, run.recipe.observation
         train, valid = (Windows(run.datasets, split, observation) for split in ("train", "valid"))
 
-        import numpy as np
-        import torch
+        with uninterrupted():
+            import torch
 
-        from vitacgen_cli.generator.network import VTGen
-        from vitacgen_cli.generator.training import prepare_drills, train_generator
-        from vitacgen_cli.learning.device import choose_device
+            from vitacgen_cli.commands.training_needs import built, generator_needs
+            from vitacgen_cli.generator.network import VTGen
+            from vitacgen_cli.generator.training import GeneratorTraining, prepare_drills
+            from vitacgen_cli.learning.device import choose_device
 
+        place = choose_device(device)
         torch.manual_seed(seed)
-        network = VTGen(settings.network, observation).to(choose_device(device))
-        log = run.begin(network)
-        with run.drills(partial(prepare_drills, observation)) as drills:
-            rng = np.random.default_rng(seed)
-            scores = train_generator(network, train, valid, drills, settings, log, rng)
-        document = run.save(network, log, started) | scores
+        network = built(partial(VTGen, settings.network, observation))
+        needs = generator_needs(network, run.recipe, len(train) + len(valid))
+        prepare = partial(prepare_drills, observation)
+        with run.training(network, needs, place, prepare) as (loop, drills):
+            scores = GeneratorTraining(network, train, valid, drills, settings, seed).run(loop)
+        document = run.result(network, started) | scores
         show(
             document,
             f"{summary(document)} Validation PSNR {scores['valid_psnr']:.1f} dB; "

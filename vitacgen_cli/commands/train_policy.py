@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from vitacgen_cli.commands import options
+from vitacgen_cli.core.interrupts import uninterrupted
 
 
 def train_policy(
@@ -17,6 +18,7 @@ def train_policy(
         str | None,
         Option(help="vitacgen (the default), vitacgen-touch, visual, tactile or visual-tactile."),
     ] = None,
+    algorithm: Annotated[str | None, Option(metavar="sac|ppo")] = None,
     fusion: Annotated[str | None, Option(metavar="attention|concat|add")] = None,
     contrastive: Annotated[str | None, Option(metavar="moco|simclr|none")] = None,
     init: options.InitOption = None,
@@ -24,50 +26,49 @@ def train_policy(
     assignments: options.SetOption = None,
     seed: options.SeedOption = 0,
     device: options.DeviceOption = options.Device.AUTO,
+    resume: options.ResumeOption = False,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Train VT-Con to push, in simulation, with the generator from the same folder."""
     started = time.monotonic()
-    from vitacgen_cli.commands.agents import load_generator, recipe_of
-    from vitacgen_cli.commands.output import result
-    from vitacgen_cli.commands.recipe import Choices
-    from vitacgen_cli.commands.training_run import TrainingRun, summary
-    from vitacgen_cli.core.trees import require_same
-    from vitacgen_cli.learning.card import read_card
+    with uninterrupted():  # C extensions turn an interrupt into an ImportError
+        from vitacgen_cli.commands.agents import load_generator
+        from vitacgen_cli.commands.output import result
+        from vitacgen_cli.commands.recipe import Choices
+        from vitacgen_cli.commands.training_run import TrainingRun, summary
 
     with result(as_json) as show:
         flags = {
             "policy.method": method,
+            "policy.algorithm": algorithm,
             "policy.fusion": fusion,
             "policy.contrastive.kind": contrastive,
             "policy.init": init,
         }
-        earlier = read_card(out, "generator").recipe if (out / "generator").exists() else None
         choices = Choices(recipe_name, assignments, flags)
-        run = TrainingRun.prepare("policy", data, choices, out, seed, overwrite, earlier)
-        recipe = run.recipe.anchored()
-        card = read_card(out, "generator") if recipe.policy.touch == "generated" else None
-        if card:
-            require_same(recipe.shown, recipe_of(card).shown, ("the data", out / "generator"))
+        run = TrainingRun.prepare("policy", data, choices, out, seed, resume, overwrite)
 
-        import torch
+        with uninterrupted():
+            import torch
 
-        from vitacgen_cli.learning.device import choose_device
-        from vitacgen_cli.policy import training
-        from vitacgen_cli.policy.networks import Pilot
-        from vitacgen_cli.policy.perception import Perception
-        from vitacgen_cli.policy.senses import Senses
-        from vitacgen_cli.sim.env import PushEnv
+            from vitacgen_cli.commands.training_needs import built, policy_needs
+            from vitacgen_cli.learning.device import choose_device
+            from vitacgen_cli.policy import training
+            from vitacgen_cli.policy.pilot import Pilot
+            from vitacgen_cli.policy.senses import Senses
+            from vitacgen_cli.policy.teaching import start_as_teacher
+            from vitacgen_cli.sim.env import PushEnv
 
-        place = choose_device(device)
-        generator = load_generator(out, place) if card else None
+        recipe, place = run.recipe, choose_device(device)
+        generator = load_generator(out, place) if run.generator else None
         senses = Senses(recipe.policy, recipe.observation, generator)
         torch.manual_seed(seed)
-        pilot = Pilot(Perception(senses), recipe.policy).to(place)
-        log = run.begin(pilot)
-        make_env = partial(PushEnv, **recipe.world)
-        with run.drills(senses.observe_still) as drills:
-            training.train_policy(pilot, senses, make_env, run.datasets, drills, log, seed)
-        document = run.save(pilot, log, started, card.weights if card else None)
+        pilot = built(partial(Pilot, senses))
+        if recipe.policy.guidance.teacher_weight:
+            start_as_teacher(pilot, recipe.policy.network)
+        needs, make_env = policy_needs(pilot, senses), partial(PushEnv, **recipe.world)
+        with run.training(pilot, needs, place, senses.observe_still) as (loop, drills):
+            training.train_policy(pilot, senses, make_env, run.datasets, drills, loop, seed)
+        document = run.result(pilot, started)
         show(document, summary(document))

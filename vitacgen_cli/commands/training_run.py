@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,19 +11,24 @@ from typing import TYPE_CHECKING, Any
 from vitacgen_cli.commands.agents import model_folder, recipe_of
 from vitacgen_cli.commands.recipe import WORLD, Choices, Recipe
 from vitacgen_cli.core.errors import UserError
-from vitacgen_cli.core.files import refuse_existing, sha256, unused
+from vitacgen_cli.core.files import unused
 from vitacgen_cli.core.processes import core_count, simulating_cores
+from vitacgen_cli.core.room import require_room
+from vitacgen_cli.core.seeds import stream
 from vitacgen_cli.core.settings import check
 from vitacgen_cli.core.trees import Tree, merge, require_same
+from vitacgen_cli.core.unfinished import check_output, unfinished
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.learning.card import Card, Kind, read_card
 from vitacgen_cli.observation.camera_range import CameraRange
 
 if TYPE_CHECKING:
+    import torch
     from torch import nn
 
+    from vitacgen_cli.commands.training_needs import Needs
     from vitacgen_cli.learning.drill_pool import DrillPool, Prepare
-    from vitacgen_cli.learning.log import TrainingLog
+    from vitacgen_cli.learning.loop import TrainingLoop
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,9 @@ class TrainingRun:
     recipe: Recipe
     out: Path
     seed: int
+    resume_overwrite: tuple[bool, bool]
     started_from: str | None
+    generator: Card | None = None  # the one that a policy uses
 
     @classmethod
     def prepare(
@@ -43,13 +50,15 @@ class TrainingRun:
         choices: Choices,
         out: Path,
         seed: int,
+        resume: bool,
         overwrite: bool,
-        inherited: Tree | None = None,
     ) -> "TrainingRun":
-        """The datasets give the world, and `inherited`, if given, how to learn from it."""
+        """The datasets give the world, and a generator in `out` how a policy learns from it."""
         if out.exists() and not out.is_dir():
             raise UserError(f"{out} is a file. --out takes a folder.")
-        refuse_existing(out / kind, overwrite)
+        check_output(out / kind, resume, overwrite)
+        beside = kind == "policy" and (out / "generator").exists()
+        inherited = read_card(out, "generator").recipe if beside else {}
         files = files or sorted(Path("data").glob("*.h5"))
         if not files:
             raise UserError("There is no data/*.h5. Run `vitacgen collect`, or pass --data FILE.")
@@ -57,7 +66,7 @@ class TrainingRun:
         first = datasets[0]
         stored = [check(Recipe, d.recipe, f"The recipe in {d.path}") for d in datasets]
         objects = [name for recipe in stored for name in recipe.sim.objects]
-        common = {key: value for key, value in (inherited or {}).items() if key not in WORLD}
+        common = {key: value for key, value in inherited.items() if key not in WORLD}
         common |= {"sim": {"objects": objects}, "collect": first.recipe["collect"]}
         recipes = [choices.resolve(merge(recipe.tree, common)) for recipe in stored]
         for dataset, old, new in zip(datasets, stored, recipes, strict=True):
@@ -70,61 +79,103 @@ class TrainingRun:
             require_same(recipe.shown, recipe_of(card).shown, ("the data", init))
             network: Tree = {kind: {"network": card.recipe[kind]["network"]}}
             recipe, started_from = check(Recipe, merge(recipe.tree, network), init), card.weights
-        return cls(kind, datasets, recipe, out, seed, started_from)
+        run = cls(kind, datasets, recipe, out, seed, (resume, overwrite), started_from)
+        if kind == "policy" and recipe.policy.touch == "generated":
+            card = read_card(out, "generator")
+            require_same(recipe.shown, recipe_of(card).shown, ("the data", out / "generator"))
+            run = replace(run, generator=card)
+        return replace(run, recipe=recipe.anchored()) if run._simulates else run
 
     @contextmanager
-    def drills(self, prepare: "Prepare") -> Iterator["DrillPool | None"]:
-        from vitacgen_cli.learning.drill_pool import DrillPool
-        from vitacgen_cli.sim.drills import drill_batches
-
-        settings = getattr(self.recipe, self.kind).drills
-        if not settings.batch:
-            yield None
-            return
-        recipe = self.recipe.anchored()
-        source = partial(drill_batches, recipe.sim, recipe.mesh, recipe.observation)
-        with closing(DrillPool(source, settings, prepare, simulating_cores(), self.seed)) as pool:
-            yield pool
-
-    def begin(self, network: "nn.Module") -> "TrainingLog":
+    def training(
+        self, network: "nn.Module", needs: "Needs", device: "torch.device", prepare: "Prepare"
+    ) -> Iterator[tuple["TrainingLoop", "DrillPool | None"]]:
+        """Get a network ready to be trained in the block, and save it afterwards."""
         import torch
 
         from vitacgen_cli.learning.device import tune_for_training
-        from vitacgen_cli.learning.log import TrainingLog
-        from vitacgen_cli.learning.weights import load_weights
+        from vitacgen_cli.learning.loop import BOARD, TrainingLoop
+        from vitacgen_cli.learning.weights import load_weights, save_model
 
+        settings, card = getattr(self.recipe, self.kind), self._card()
+        if settings.init:
+            load_weights(network, model_folder(settings.init), self.kind)
+        network.to(device)
         tune_for_training()
-        if self.kind == "policy" or self.recipe.generator.drills.batch:
+        if self._simulates:
             torch.set_num_threads(max(1, core_count() - simulating_cores()))
-        if init := getattr(self.recipe, self.kind).init:
-            load_weights(network, model_folder(init), self.kind)
-        return TrainingLog(unused(self.out / "logs" / self.kind))
 
-    def save(
-        self, network: "nn.Module", log: "TrainingLog", started: float, generator: str | None = None
-    ) -> dict[str, Any]:
-        """Write the model, and return the command's result."""
-        from vitacgen_cli.learning.weights import save_model
+        def keep(model: Path) -> None:
+            save_model(network, card, loop.log.text, model)
+
+        with unfinished(
+            self.out / self.kind, self._identity(card), *self.resume_overwrite
+        ) as folder:
+            disk = max(needs.disk - sum(f.stat().st_size for f in folder.iterdir()), 0)
+            require_room(f"Training the {self.kind}", needs.memory(device), disk, folder)
+            loop = TrainingLoop(folder, self.seed, settings.checkpoint_seconds, keep)
+            with self._drills(prepare) as drills:
+                yield loop, drills
+            keep(self.out)
+            (folder / BOARD).rename(_beside(self.out / "logs" / self.kind))
+
+    def result(self, network: "nn.Module", started: float) -> dict[str, Any]:
+        from vitacgen_cli.learning.layers import parameter_count
+
+        counts = {"parameters": parameter_count(network), "seconds": time.monotonic() - started}
+        return {"path": str(self.out / self.kind), **counts}
+
+    @property
+    def _simulates(self) -> bool:
+        return self.kind == "policy" or self.recipe.generator.drills.batch > 0
+
+    @contextmanager
+    def _drills(self, prepare: "Prepare") -> Iterator["DrillPool | None"]:
+        from vitacgen_cli.learning.drill_pool import DrillPool
+        from vitacgen_cli.sim.drills import serve_drills
+
+        recipe, settings = self.recipe, getattr(self.recipe, self.kind).drills
+        if not settings.batch:
+            yield None
+            return
+        source = partial(serve_drills, recipe.sim, recipe.mesh, recipe.observation)
+        seed = int(stream(self.seed, f"{self.kind} drills").integers(2**63))
+        with closing(DrillPool(source, settings, prepare, simulating_cores(), seed)) as pool:
+            yield pool
+
+    def _card(self) -> Card:
         from vitacgen_cli.sim.simulator import central_camera
         from vitacgen_cli.sim.tiers import TIERS
 
         cameras = TIERS[self.recipe.sim.tier].extreme_cameras(central_camera(self.recipe.sim))
-        card = Card(
+        return Card(
             kind=self.kind,
             recipe=self.recipe.tree,
             seed=self.seed,
             camera_range=CameraRange.around(cameras),
-            datasets={str(dataset.path): sha256(dataset.path) for dataset in self.datasets},
-            generator=generator,
+            datasets={str(dataset.path): dataset.fingerprint for dataset in self.datasets},
+            generator=self.generator and self.generator.weights,
             started_from=self.started_from,
         )
-        card = save_model(network, card, log.file, self.out)
-        seconds = time.monotonic() - started
-        return {
-            "path": str(self.out / self.kind),
-            "parameters": card.parameters,
-            "seconds": seconds,
+
+    def _identity(self, card: Card) -> Tree:
+        """Everything on which the weights depend."""
+        from vitacgen_cli.commands.collecting import input_files
+
+        tree = self.recipe.tree
+        del tree[self.kind]["checkpoint_seconds"]
+        inputs = {
+            "--seed": self.seed,
+            "The fingerprint of --data": [mark[:12] for mark in card.datasets.values()],
+            "The hash of the generator": card.generator,
+            "The hash of --init": card.started_from,
         }
+        return inputs | tree | (input_files(self.recipe) if self._simulates else {})
+
+
+def _beside(folder: Path) -> Path:
+    folder.parent.mkdir(exist_ok=True)
+    return unused(folder)
 
 
 def summary(document: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The two ways in which a command fails without a traceback."""
+"""The ways in which a command fails without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,6 +18,10 @@ class UserError(VitacgenError):
 
 class RunError(VitacgenError):
     """Something went wrong while the work was running."""
+
+
+class DivergedError(RunError):
+    """Training met a value that is not finite. Resuming would only meet it again."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from vitacgen_cli.core.errors import RunError, UserError, VitacgenError
+from vitacgen_cli.core.errors import DivergedError, RunError, UserError, VitacgenError
 from vitacgen_cli.core.files import claimed, contents, empty, refuse_existing, staged
 from vitacgen_cli.core.interrupts import uninterrupted
 from vitacgen_cli.core.progress import console
@@ -22,6 +22,12 @@ def unfinished_folder(output: Path) -> Path:
     return output.with_name(f"{output.name}.unfinished")
 
 
+def check_output(output: Path, resume: bool, overwrite: bool) -> None:
+    """Refuse at once what `unfinished` is sure to refuse later."""
+    if not unfinished_folder(output).exists():
+        _refuse_finished(output, resume, overwrite)
+
+
 @contextmanager
 def unfinished(
     output: Path, settings: Mapping[str, Any], resume: bool, overwrite: bool
@@ -31,8 +37,7 @@ def unfinished(
     It holds what an interrupted run with the same `settings` left there, or else nothing.
     """
     folder = unfinished_folder(output)
-    if not folder.exists():
-        _refuse_finished(output, resume, overwrite)
+    check_output(output, resume, overwrite)
     with claimed(folder, output):
         begun = (folder / _SETTINGS).exists()
         if begun and resume:
@@ -63,6 +68,8 @@ def _resumable(folder: Path, output: Path) -> Iterator[None]:
     except UserError:
         if not _has_progress(folder):
             _discard(folder)
+        raise
+    except DivergedError:
         raise
     except VitacgenError as error:
         raise RunError(f"{error}\n{line}") from None

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vitacgen_cli.observation.episode import Agent, Decision, Episode
+from vitacgen_cli.observation.located import hidden, located
+from vitacgen_cli.observation.memory import recall, remember
 from vitacgen_cli.task.exploration import exploration_noise
-from vitacgen_cli.task.teacher import teacher_action
+from vitacgen_cli.teacher.network import advise
 
 _ASSUMED_AHEAD = 0.040
 _BLIND_LOOK_AHEAD = 0.050
@@ -36,8 +38,10 @@ def blind(episode: Episode) -> Decision:
 def scripted(episode: Episode) -> Decision:
     frame = episode.frames[-1]
     assert frame.state, "the teacher needs true state"
-    action = teacher_action(frame.state, frame.tcp, episode.path)
-    return Decision(action, episode.path.passed(frame.state.centre))
+    contexts, memories, steps = recall([episode])
+    memories = remember(memories, located(frame.state, frame.tcp)[None], contexts, steps)
+    action = advise(memories[0], contexts[0], hidden(frame.state, frame.tcp))
+    return Decision(action, episode.path.passed(frame.state.centre), memory=memories[0])
 
 
 @dataclass(frozen=True)

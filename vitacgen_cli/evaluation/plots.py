@@ -17,7 +17,7 @@ _PANELS = (
     (
         "policy",
         "Policy losses",
-        ("teacher_loss", "unseen_teacher_loss", "locate_loss", "critic_loss"),
+        ("teacher_loss", "locate_loss", "critic_loss"),
     ),
 )
 

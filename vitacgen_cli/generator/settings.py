@@ -3,7 +3,13 @@
 from pydantic import Field, PositiveInt
 
 from vitacgen_cli.core.settings import Settings
-from vitacgen_cli.learning.settings import Convolutions, DrillSettings, Norm, OptimiserSettings
+from vitacgen_cli.learning.settings import (
+    Convolutions,
+    DrillSettings,
+    Norm,
+    OptimiserSettings,
+    TrainingSettings,
+)
 
 
 class GeneratorNetwork(Settings):
@@ -18,14 +24,14 @@ class GeneratorNetwork(Settings):
     norm: Norm = "batch"
 
 
-class GeneratorSettings(Settings):
-    init: str | None = None  # a model to start from: a folder or `pretrained`
+class GeneratorSettings(TrainingSettings):
     network: GeneratorNetwork = GeneratorNetwork()
     optimiser: OptimiserSettings = OptimiserSettings()
-    drills: DrillSettings = DrillSettings(batch=152, fresh=64)
+    drills: DrillSettings = DrillSettings(batch=152, poses=16)
     epochs: float = Field(30, gt=0)
     max_updates: PositiveInt | None = 2000  # ends training sooner than `epochs` would
     batch_size: int = Field(8, ge=2)  # from the dataset
+    validation_frames: PositiveInt = 2048  # spread evenly over the split
     pixel_weight: float = Field(1.0, ge=0)
     locate_weight: float = Field(0.2, ge=0)  # on estimating the object's pose in drills
     perceptual_weight: float = Field(0.0, ge=0)  # above 0, VGG16's weights are downloaded

@@ -17,7 +17,8 @@ def choose_device(name: str) -> torch.device:
 
 
 def tune_for_training() -> None:
-    """Two defaults that cost small networks on a CPU a sixth of their time."""
+    """Defaults that cost small networks on a CPU a sixth of their time."""
+    torch.distributions.Distribution.set_default_validate_args(False)  # the loop looks for NaNs
     torch.set_flush_denormal(True)
     if sys.platform == "linux":
         # glibc hands large blocks back to the kernel at once, so each update faults them in anew.

@@ -1,6 +1,7 @@
 """Optimisers and their schedule."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -40,6 +41,14 @@ class Optimiser:
             {"params": [w for w in others if w.ndim <= 1], "weight_decay": 0.0},
         ]
         self._adam = torch.optim.AdamW(groups, fused=True)
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"adam": self._adam.state_dict(), "momenta": list(self._momenta.values())}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._adam.load_state_dict(state["adam"])
+        for momentum, saved in zip(self._momenta.values(), state["momenta"], strict=True):
+            momentum.copy_(saved)
 
     @torch.no_grad()
     def step(self, done: float) -> None:

@@ -15,7 +15,13 @@ Norm = Literal["batch", "instance", "none"]
 
 class DrillSettings(Settings):
     batch: int = Field(160, ge=0)  # in each update; 0 for none
-    fresh: PositiveInt = 56  # newly simulated for each update
+    scenes: PositiveInt = 4  # newly simulated for each update
+    poses: PositiveInt = 14  # in each scene, which takes as long to build as a dozen pictures do
+
+
+class TrainingSettings(Settings):
+    init: str | None = None  # a model to start from: a folder or `pretrained`
+    checkpoint_seconds: float = Field(45.0, ge=0)  # between saves of what `--resume` needs
 
 
 class OptimiserSettings(Settings):

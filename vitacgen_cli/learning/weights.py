@@ -1,6 +1,5 @@
 """Saves and loads networks as safetensors, which hold no code."""
 
-import shutil
 from pathlib import Path
 
 from safetensors.torch import load_file, save
@@ -12,8 +11,8 @@ from vitacgen_cli.learning.card import CARD_FILE, LOG_FILE, WEIGHTS_FILE, Card, 
 from vitacgen_cli.learning.layers import parameter_count
 
 
-def save_model(network: nn.Module, card: Card, log: Path, model: Path) -> Card:
-    """Write `model/<kind>`, and return the card as it was completed."""
+def save_model(network: nn.Module, card: Card, log: str, model: Path) -> None:
+    """Write `model/<kind>`, completing the card."""
     tensors = {key: value.cpu().contiguous() for key, value in network.state_dict().items()}
     with staged(model / card.kind) as folder:
         folder.mkdir()
@@ -21,8 +20,7 @@ def save_model(network: nn.Module, card: Card, log: Path, model: Path) -> Card:
         facts = {"weights": sha256(folder / WEIGHTS_FILE), "parameters": parameter_count(network)}
         card = card.model_copy(update=facts)
         (folder / CARD_FILE).write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")
-        shutil.copyfile(log, folder / LOG_FILE)
-    return card
+        (folder / LOG_FILE).write_text(log, encoding="utf-8")
 
 
 def load_weights(network: nn.Module, model: Path, kind: Kind) -> None:

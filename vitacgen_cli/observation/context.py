@@ -1,7 +1,6 @@
 """What an agent knows beside images: how it views the tool, the tool's motion, and the path ahead.
 
-Nothing here depends on the object. Values are scaled to be of order one. They are few on purpose:
-whatever tells one training episode from another lets a network learn the episodes by heart.
+Nothing here depends on the object. Values are scaled to be of order one.
 """
 
 import cmath
@@ -9,26 +8,23 @@ import math
 from typing import Protocol
 
 import numpy as np
+from numba import njit
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.camera import Camera
-from vitacgen_cli.core.geometry import as_complex
 from vitacgen_cli.task.actions import SPEED, YAW_RATE
-from vitacgen_cli.task.paths import PushPath
+from vitacgen_cli.task.paths import PushPath, line_length, nearest_station, point_at
 from vitacgen_cli.task.scene import STEP_SECONDS
 
-# The long lags show which way the tool has had to lean, and so where the object's weight is.
-_LAGS = np.array([4, 12, 32, 80])
-ROUTE_AHEAD, ROUTE_SCALE = 0.032 * np.arange(6), 0.02
+_ROUTE_POINTS, _ROUTE_SPACING, _ROUTE_SCALE = 6, 0.032, 0.02
 
 VIEW = slice(0, 4)
-MOTION = slice(VIEW.stop, VIEW.stop + 1 + 2 * len(_LAGS))
-ROUTE_X = slice(MOTION.stop + 1, MOTION.stop + 1 + len(ROUTE_AHEAD))
-ROUTE_Y = slice(ROUTE_X.stop, ROUTE_X.stop + len(ROUTE_AHEAD))
-CONTEXT_SIZE = ROUTE_Y.stop + 1
+MOTION = slice(VIEW.stop, VIEW.stop + 2)  # sideways and turning, since the last step
+COURSE = slice(MOTION.stop, MOTION.stop + 3 + 2 * _ROUTE_POINTS)
+CONTEXT_SIZE = COURSE.stop
 
 _BLUR = np.zeros(CONTEXT_SIZE, np.float32)
-_BLUR[VIEW], _BLUR[MOTION] = (0.04, 0.04, 0.12, 0.04), 0.12
+_BLUR[VIEW] = (0.04, 0.04, 0.12, 0.04)
 
 
 class Setup(Protocol):
@@ -44,30 +40,38 @@ class Setup(Protocol):
 
 def context(tcps: Array, steps: Array, setup: Setup) -> Array:
     """The context (len(steps) x CONTEXT_SIZE) at some steps, given the tool's poses from step 0."""
-    now, before = tcps[steps][:, None], tcps[np.maximum(steps[:, None] - _LAGS, 0)]
-    path, tool, yaw = setup.path, as_complex(now), now[..., 2]
-    to_tool = np.exp(-1j * yaw)
-    moved = (tool - as_complex(before)) * to_tool / (SPEED * STEP_SECONDS * _LAGS)
-    turned = (yaw - before[..., 2]) / (YAW_RATE * STEP_SECONDS * _LAGS)
-    station = path.station(tool[:, 0])[:, None]
-    route = ((path.point(station + ROUTE_AHEAD) - tool) * to_tool - ROUTE_AHEAD) / ROUTE_SCALE
-    columns = (
-        view_context(now[:, 0], setup),
-        np.minimum(steps[:, None] / _LAGS[-1], 1),
-        3 * moved.imag,
-        2 * turned,
-        yaw / 0.3,
-        route.real,
-        route.imag,
-        np.minimum((path.length - station) / 0.1, 2),
-    )
-    return np.concatenate(columns, axis=1, dtype=np.float32)
+    return context_at(tcps[steps], tcps[np.maximum(steps - 1, 0)], steps, setup)
 
 
-def view_context(tcps: Array, setup: Setup) -> Array:
+def context_at(now: Array, before: Array, steps: Array, setup: Setup) -> Array:
+    """The same, given only the poses at those steps and one step earlier."""
+    rows = np.empty((len(steps), CONTEXT_SIZE), np.float32)
+    rows[:, VIEW] = view_context(now, setup.camera, setup.tool_height)
+    for index, step in enumerate(steps.tolist()):
+        write_course(now[index], before[index], 1, step, setup.path.line, rows[index, VIEW.stop :])
+    return rows
+
+
+@njit(cache=True, fastmath=True)
+def write_course(now: Array, before: Array, gap: int, step: int, line: Array, out: Array) -> None:
+    """Fill in MOTION and COURSE, from two poses of the tool that are `gap` steps apart."""
+    tool, to_tool = complex(now[0], now[1]), cmath.rect(1.0, -now[2])
+    station, seconds = nearest_station(line, tool), gap * STEP_SECONDS
+    out[0] = 2 * ((tool - complex(before[0], before[1])) * to_tool).imag / (SPEED * seconds)
+    out[1] = 2 * (now[2] - before[2]) / (YAW_RATE * seconds)
+    out[2] = min(step / 80, 1)
+    out[3] = now[2] / 0.3
+    out[4] = min((line_length(line) - station) / 0.1, 2)
+    for index in range(_ROUTE_POINTS):
+        ahead = index * _ROUTE_SPACING
+        point = ((point_at(line, station + ahead) - tool) * to_tool - ahead) / _ROUTE_SCALE
+        out[5 + 2 * index], out[6 + 2 * index] = point.real, point.imag
+
+
+def view_context(tcps: Array, camera: Camera, tool_height: float) -> Array:
     """For each pose of the tool: the camera's bearing and elevation from it, and its height."""
-    eye_x, eye_y, eye_z = setup.camera.position.tolist()
-    height, rows = setup.tool_height / 0.01 - 3, []
+    eye_x, eye_y, eye_z = camera.position.tolist()
+    height, rows = tool_height / 0.01 - 3, []
     for x, y, yaw in tcps.tolist():
         distance, bearing = cmath.polar(complex(eye_x - x, eye_y - y) * cmath.rect(1, -yaw))
         elevation = (math.atan2(eye_z, distance) - 0.73) / 0.15

@@ -31,6 +31,7 @@ class Decision:
     stop: bool = False
     touch: Image | None = None  # the touch that the agent generated
     centre: complex | None = None  # where the agent takes the object to be, in the task frame
+    memory: Array | None = None  # see observation/memory.py
 
 
 @dataclass(eq=False)

@@ -5,58 +5,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vitacgen_cli.observation.context import context
+from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.observation.episode import Decision, Episode
 from vitacgen_cli.observation.history import looking_back
 from vitacgen_cli.observation.located import centre_in_tool_frame
-from vitacgen_cli.policy.networks import Pilot
-from vitacgen_cli.policy.senses import Observation, Senses
-
-_STEADYING = 8  # steps over which the estimate is averaged before it may stop the push
+from vitacgen_cli.observation.memory import STEADY, recall
+from vitacgen_cli.policy.pilot import Pilot
+from vitacgen_cli.policy.senses import Senses
 
 
 class PolicyAgent:
     """Stops when its own estimate of the object's centre draws level with the last waypoint."""
 
     def __init__(self, pilot: Pilot, senses: Senses) -> None:
-        self._pilot, self._senses = pilot.eval(), senses
+        self._pilot, self._senses = pilot, senses
 
     def decide(self, episodes: Sequence[Episode]) -> list[Decision]:
-        observation = self._observe(episodes)
-        actions, estimates = self._pilot.act(observation)
+        contexts, memories, steps = recall(episodes)
+        observation = self._senses.observe(self._windows(episodes, steps), contexts)
+        actions, memories = self._pilot.act(observation, memories, steps)
         generated = self._senses.policy.touch == "generated"
         decisions = []
-        for index, episode in enumerate(episodes):
+        for index, (episode, memory) in enumerate(zip(episodes, memories, strict=True)):
             x, y, yaw = episode.frames[-1].tcp.tolist()
-            offset = centre_in_tool_frame(estimates[index]) * cmath.rect(1, yaw)
-            stop = episode.path.passed(complex(x, y) + _steadied(episode, offset))
+            centre = complex(x, y) + centre_in_tool_frame(memory[STEADY]) * cmath.rect(1, yaw)
             touch = observation["touch"][index, :, :, 0] if generated else None
-            decisions.append(Decision(actions[index], stop, touch, complex(x, y) + offset))
+            stop = episode.path.passed(centre)
+            decisions.append(Decision(actions[index], stop, touch, centre, memory))
         return decisions
 
-    def _observe(self, episodes: Sequence[Episode]) -> Observation:
-        steps = np.array([len(episode.frames) - 1 for episode in episodes])
+    def _windows(self, episodes: Sequence[Episode], steps: Array) -> dict[str, Array]:
+        lags = looking_back(steps, self._senses.observation)
         windows = [
-            [episode.frames[-1 - lag] for lag in lags]
-            for episode, lags in zip(
-                episodes, looking_back(steps, self._senses.observation), strict=True
-            )
+            [e.frames[-1 - lag] for lag in own] for e, own in zip(episodes, lags, strict=True)
         ]
-        images = {
+        return {
             key: np.array([[getattr(frame, key) for frame in window] for window in windows])
             for key in self._senses.sensed
         }
-        contexts = [
-            context(episode.tcps, step, episode)
-            for episode, step in zip(episodes, steps[:, None], strict=True)
-        ]
-        return self._senses.observe(images, np.concatenate(contexts))
-
-
-def _steadied(episode: Episode, offset: complex) -> complex:
-    """The object's place relative to the tool, averaged with the last few estimates of it."""
-    offsets = [offset]
-    for step in range(len(episode.decisions))[1 - _STEADYING :]:
-        if (centre := episode.decisions[step].centre) is not None:
-            offsets.append(centre - complex(*episode.frames[step].tcp[:2]))
-    return sum(offsets) / len(offsets)

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.progress import progress
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.dataset.recording import Recording
 from vitacgen_cli.observation.context import context
 from vitacgen_cli.observation.history import looking_back
-from vitacgen_cli.policy.labels import labels
+from vitacgen_cli.observation.memory import blank, remember
+from vitacgen_cli.policy.labels import privileged
 from vitacgen_cli.policy.replay import FrameReplay
-from vitacgen_cli.policy.rollouts import training_space
 from vitacgen_cli.policy.senses import Observation, Senses
+from vitacgen_cli.policy.spaces import replay_space
 from vitacgen_cli.task.scene import MAX_STEPS
 from vitacgen_cli.task.scoring import Scorer
 
@@ -23,7 +25,7 @@ def load_demonstrations(datasets: Sequence[Dataset], senses: Senses) -> FrameRep
     wanted = min(senses.policy.guidance.demonstration_steps, sum(d.steps for d in datasets))
     if not wanted:
         return None
-    replay = FrameReplay(wanted + MAX_STEPS + 1, training_space(senses), senses.observation)
+    replay = FrameReplay(wanted + MAX_STEPS + 1, replay_space(senses), senses.observation)
     turns = itertools.zip_longest(*([(d, name) for name in d.episodes("train")] for d in datasets))
     with progress("Loading demonstrations", wanted) as advance:
         for dataset, name in filter(None, itertools.chain.from_iterable(turns)):
@@ -43,7 +45,7 @@ def _observations(episode: Recording, senses: Senses) -> Observation:
     rows = []
     for state, tcp in zip(episode.true_states, tcps, strict=True):
         scorer.update(state.centre, complex(*tcp[:2]))
-        rows.append(labels(state, tcp, episode.path, scorer.waypoint))
+        rows.append(privileged(state, tcp, scorer.waypoint))
     steps = np.arange(len(tcps))
     index = steps[:, None] - looking_back(steps, senses.observation)
     contexts = context(tcps, steps, episode)
@@ -55,4 +57,13 @@ def _observations(episode: Recording, senses: Senses) -> Observation:
         for part in np.resize(steps, (-(-len(steps) // 32), 32))
     ]
     observations = {key: np.concatenate([p[key] for p in parts])[: len(steps)] for key in parts[0]}
-    return observations | {key: np.stack([row[key] for row in rows]) for key in rows[0]}
+    truth = np.stack(rows)
+    return observations | {"privileged": truth, "memory": _memories(truth, contexts)}
+
+
+def _memories(truth: Array, contexts: Array) -> Array:
+    """What a perception that never errs would have remembered."""
+    memories = [blank(1)]
+    for step in np.arange(len(truth))[:, None]:
+        memories.append(remember(memories[-1], truth[step], contexts[step], step))
+    return np.concatenate(memories[1:])

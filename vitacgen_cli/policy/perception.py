@@ -9,15 +9,15 @@ from torch import Tensor, nn
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.learning import layers
 from vitacgen_cli.learning.device import mixed_precision
-from vitacgen_cli.observation.context import CONTEXT_SIZE, VIEW
+from vitacgen_cli.observation.context import VIEW
 from vitacgen_cli.observation.located import LOCATED
 from vitacgen_cli.policy.senses import Senses
 from vitacgen_cli.policy.settings import PolicyNetwork
 
 
 class Percept(NamedTuple):
-    features: Tensor  # what the actor reads
-    estimate: Tensor  # of the leading privileged values
+    features: Tensor  # for the actor; there may be none
+    estimate: Tensor  # of what `located` gives
     tokens: dict[str, Tensor]  # each sense's feature map, B x places x channels
 
 
@@ -49,12 +49,12 @@ class AttentionFusion(nn.Module):
         self.touch_places = layers.embedding(touch.places, touch.channels)
         self.attention = layers.CrossAttention(rgb.channels, settings.heads)
         self.project = nn.Linear(rgb.size, settings.hidden)
-        self.size = settings.hidden
+        self.size, self._skip = settings.hidden, settings.attention_skip
 
     def forward(self, tokens: Mapping[str, Tensor]) -> Tensor:
         felt = self.attention(tokens["rgb"] + self.rgb_places, tokens["touch"] + self.touch_places)
-        # Without the sum, vision would reach the policy only through the attention's weights.
-        return self.project((tokens["rgb"] + felt).flatten(1))
+        # Without the sum, vision reaches the policy only through the attention's weights.
+        return self.project((tokens["rgb"] + felt if self._skip else felt).flatten(1))
 
 
 class PlainFusion(nn.Module):
@@ -90,8 +90,9 @@ class Perception(nn.Module):
         self.norm = nn.LayerNorm(self.fusion.size)
         self.view = layers.mlp(VIEW.stop, [32])
         self.joint = layers.mlp(self.fusion.size + 32, [settings.hidden])
-        self.outputs = nn.Linear(settings.hidden, LOCATED + settings.features)
-        self.size = LOCATED + settings.features + CONTEXT_SIZE - VIEW.stop
+        self.locate = nn.Linear(settings.hidden, LOCATED)
+        self.features = nn.Linear(settings.hidden, settings.features) if settings.features else None
+        self._teaches_encoders = settings.memory
         self.to(memory_format=torch.channels_last)
 
     def forward(self, observation: Mapping[str, Tensor]) -> Percept:
@@ -100,9 +101,7 @@ class Perception(nn.Module):
             tokens = {key: encoder(observation[key]) for key, encoder in self.encoders.items()}
             fused = self.fusion(tokens)
         # The motion and the path are kept from this stage, so that it has to look at the object.
-        joint = self.joint(
-            torch.cat([self.norm(fused.float()).relu(), self.view(context[:, VIEW])], 1)
-        )
-        estimate, features = self.outputs(joint).tensor_split([LOCATED], 1)
-        features = torch.cat([estimate.detach(), features, context[:, VIEW.stop :]], 1)
-        return Percept(features, estimate, tokens)
+        seen = torch.cat([self.norm(fused.float()).relu(), self.view(context[:, VIEW])], 1)
+        joint = self.joint(seen)
+        estimate = self.locate(joint if self._teaches_encoders else joint.detach())
+        return Percept(self.features(joint) if self.features else joint[:, :0], estimate, tokens)

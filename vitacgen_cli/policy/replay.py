@@ -8,35 +8,20 @@ from gymnasium import spaces
 from stable_baselines3.common.buffers import BaseBuffer
 
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.learning.checkpoint import Fields
+from vitacgen_cli.learning.journal import Journal
 from vitacgen_cli.observation.history import looking_back, stack
 from vitacgen_cli.observation.settings import ObservationSettings
-from vitacgen_cli.policy.networks import action_space
 from vitacgen_cli.policy.senses import Observation
+from vitacgen_cli.policy.spaces import action_space
 
 
 class Transitions(NamedTuple):
-    """The first `len(actions)` observations have successors; any more are observations alone."""
-
     observations: Observation
     actions: Array
-    rewards: Array
-    terminated: Array
+    rewards: Array  # the discounted sum up to the successor
+    discounts: Array  # of the successor's value: 0 where the episode terminated
     successors: Observation
-
-    @classmethod
-    def join(cls, parts: Sequence["Transitions"]) -> "Transitions":
-        def observed(key: str) -> Array:
-            halves = [np.split(part.observations[key], [len(part.actions)]) for part in parts]
-            return np.concatenate([half[0] for half in halves] + [half[1] for half in halves])
-
-        keys = parts[0].observations
-        return cls(
-            {key: observed(key) for key in keys},
-            np.concatenate([part.actions for part in parts]),
-            np.concatenate([part.rewards for part in parts]),
-            np.concatenate([part.terminated for part in parts]),
-            {key: np.concatenate([part.successors[key] for part in parts]) for key in keys},
-        )
 
 
 class FrameReplay(BaseBuffer):
@@ -51,19 +36,13 @@ class FrameReplay(BaseBuffer):
         self._history = history
         self._reach = (history.frames - 1) * history.frame_gap
         super().__init__(max(steps // envs, self._reach + 4), space, action_space(), "cpu", envs)
-        slots = self.buffer_size * envs
-        self._stacked, self._rows = {}, {}
-        for key, box in space.items():
-            shape = box.shape or ()
-            if len(shape) == 4:
-                self._stacked[key], shape = shape[2], shape[:2] + shape[3:]
-            self._rows[key] = np.zeros((slots, *shape), box.dtype)
-        self._actions = np.zeros((slots, 2), np.float32)
-        self._rewards, self._terminated = np.zeros((2, slots), np.float32)
-        self._steps = np.zeros(slots, np.int32)  # since the episode began
-        self._has_successor = np.zeros(slots, bool)
-        self._written = np.zeros(envs, int)
-        self._next_step = np.zeros(envs, int)
+        self._keys = list(space)
+        self._stacked = {
+            k: box.shape[2] for k, box in space.items() if box.shape and len(box.shape) == 4
+        }
+        self.rows = Journal(self.buffer_size * envs)
+        self._written, self._next_step = np.zeros((2, envs), int)
+        self.heads = Fields(self, "_written", "_next_step")
 
     def size(self) -> int:
         return int(np.minimum(self._written, self.buffer_size).sum())
@@ -75,14 +54,13 @@ class FrameReplay(BaseBuffer):
         action: Array,
         reward: Array,
         done: Array,
-        infos: list[dict[str, Any]],
+        terminated: Array,
     ) -> None:
-        """Take one transition of every environment, as Stable-Baselines3 gives it."""
+        """Take one transition of every environment. An ended one gives its closing frame."""
         envs = np.arange(self.n_envs)
         fresh = envs[self._next_step == 0]
-        self._append(fresh, {key: obs[key][fresh] for key in self._rows})
-        timed_out = np.array([info.get("TimeLimit.truncated", False) for info in infos])
-        self._link(self._slots(envs, self._written - 1), action, reward, done & ~timed_out)
+        self._append(fresh, {key: obs[key][fresh] for key in self._keys})
+        self._link(self._slots(envs, self._written - 1), action, reward, terminated)
         self._append(envs, next_obs)
         self._next_step[done] = 0
 
@@ -96,19 +74,28 @@ class FrameReplay(BaseBuffer):
         self._link(slots[:-1], actions, rewards, terminated & (steps[1:] == len(actions)))
         self._written += len(steps)
 
-    def draw(self, transitions: int, extra: int, rng: np.random.Generator) -> Transitions:
-        envs, counts = self._pick(transitions + extra, rng)
-        slots = self._slots(envs, counts)[:transitions]
-        return Transitions(
-            self._observe(envs, counts),
-            self._actions[slots],
-            self._rewards[slots],
-            self._terminated[slots],
-            self._observe(envs[:transitions], counts[:transitions] + 1),
-        )
+    def frames(self, count: int, keys: Sequence[str], rng: np.random.Generator) -> Observation:
+        return self._observe(*self._pick(count, rng), keys)
+
+    def transitions(
+        self, count: int, keys: Sequence[str], rng: np.random.Generator, gamma: float, reach: int
+    ) -> Transitions:
+        """Each spans `reach` steps, or fewer where its episode ends or is still running."""
+        envs, counts = self._pick(count, rng)
+        ends, rewards = counts.copy(), np.zeros(count, np.float32)
+        discounts = np.ones(count, np.float32)
+        for _ in range(reach):
+            slots = self._slots(envs, ends)
+            going = self.rows["has_successor"][slots]
+            rewards += going * discounts * self.rows["rewards"][slots]
+            discounts *= np.where(going, gamma * ~self.rows["terminated"][slots], 1)
+            ends += going
+        actions = self.rows["actions"][self._slots(envs, counts)]
+        now, then = (self._observe(envs, at, keys) for at in (counts, ends))
+        return Transitions(now, actions, rewards, discounts, then)
 
     def _get_samples(self, batch_inds: Array, env: Any = None) -> Any:
-        raise NotImplementedError("a flat index cannot name a window; use `draw`")
+        raise NotImplementedError("a flat index cannot name a window; use `transitions`")
 
     def _slots(self, envs: Any, counts: Array) -> Array:
         return envs * self.buffer_size + counts % self.buffer_size
@@ -119,15 +106,19 @@ class FrameReplay(BaseBuffer):
         self._next_step[envs] += 1
 
     def _write(self, slots: Array, observations: Mapping[str, Array], steps: Array) -> None:
-        for key, rows in self._rows.items():
-            rows[slots] = (
-                observations[key][..., -1, :] if key in self._stacked else observations[key]
-            )
-        self._steps[slots], self._has_successor[slots] = steps, False
+        newest = {
+            key: observations[key][..., -1, :] if key in self._stacked else observations[key]
+            for key in self._keys
+        }
+        self.rows.write(
+            slots, newest | {"steps": steps, "has_successor": np.zeros(len(slots), bool)}
+        )
 
     def _link(self, slots: Array, actions: Array, rewards: Array, terminated: Array) -> None:
-        self._actions[slots], self._rewards[slots] = actions, rewards
-        self._terminated[slots], self._has_successor[slots] = terminated, True
+        links = {"actions": actions.astype(np.float32), "rewards": rewards.astype(np.float32)}
+        self.rows.write(
+            slots, links | {"terminated": terminated, "has_successor": np.ones(len(slots), bool)}
+        )
 
     def _pick(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Uniform among the frames that have a successor and whose history is not overwritten."""
@@ -137,16 +128,16 @@ class FrameReplay(BaseBuffer):
         unset = np.arange(count)
         while len(unset):
             counts[unset] = rng.integers(oldest[envs[unset]], self._written[envs[unset]])
-            unset = unset[~self._has_successor[self._slots(envs[unset], counts[unset])]]
+            unset = unset[~self.rows["has_successor"][self._slots(envs[unset], counts[unset])]]
         return envs, counts
 
-    def _observe(self, envs: Array, counts: Array) -> Observation:
+    def _observe(self, envs: Array, counts: Array, keys: Sequence[str]) -> Observation:
         slots = self._slots(envs, counts)
-        back = looking_back(self._steps[slots], self._history)
+        back = looking_back(self.rows["steps"][slots], self._history)
         windows = self._slots(envs[:, None], counts[:, None] - back)
         return {
-            key: stack(rows[windows[:, -self._stacked[key] :]])
+            key: stack(self.rows[key][windows[:, -self._stacked[key] :]])
             if key in self._stacked
-            else rows[slots]
-            for key, rows in self._rows.items()
+            else self.rows[key][slots]
+            for key in keys
         }

@@ -1,173 +1,140 @@
-"""VT-Con: Stable-Baselines3's SAC with a shared perception, a contrastive loss and guidance."""
+"""Stable-Baselines3's SAC, on a shared perception and with guidance."""
 
-from collections.abc import Mapping
+import copy
 from typing import Any
 
 import numpy as np
 import torch
 from stable_baselines3 import SAC
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.policies import ContinuousCritic
 from stable_baselines3.common.type_aliases import RolloutReturn
 from stable_baselines3.common.utils import polyak_update
 from torch import Tensor
 from torch.nn import functional
 
-from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.learning.drill_pool import DrillPool, Rows
-from vitacgen_cli.learning.layers import locating_loss
+from vitacgen_cli.learning.checkpoint import Fields, Parts
+from vitacgen_cli.learning.layers import tensors
 from vitacgen_cli.learning.log import TrainingLog
-from vitacgen_cli.learning.optimiser import Optimiser
-from vitacgen_cli.observation.context import blurred
-from vitacgen_cli.observation.located import LOCATED
-from vitacgen_cli.policy.labels import bend_paths, teacher_actions
-from vitacgen_cli.policy.networks import Pilot, VTConPolicy
-from vitacgen_cli.policy.replay import FrameReplay, Transitions
+from vitacgen_cli.policy.experience import Experience
+from vitacgen_cli.policy.heads import PilotPolicy
+from vitacgen_cli.policy.pilot import Pilot, head_arguments
+from vitacgen_cli.policy.replay import Transitions
 from vitacgen_cli.policy.rollouts import Rollouts
 from vitacgen_cli.policy.settings import PolicySettings
 
-Tensors = dict[str, Tensor]
+
+class SacPolicy(PilotPolicy):
+    def add_critic(self, size: int) -> None:
+        arguments = head_arguments(size, self.settings.network)
+        self.actor = self.pilot.actor
+        self.critic = ContinuousCritic(**arguments, share_features_extractor=False)
+        self.critic_target = copy.deepcopy(self.critic).requires_grad_(False)
 
 
-class VTCon(SAC):
-    policy: VTConPolicy  # type: ignore[assignment]
+class GuidedSac(SAC):
+    policy: SacPolicy  # type: ignore[assignment]
+    horizon = 1  # steps of each environment in a round
 
     def __init__(
         self,
         pilot: Pilot,
         rollouts: Rollouts,
-        replay: FrameReplay,
-        demonstrations: FrameReplay | None,
-        drills: DrillPool | None,
+        experience: Experience,
         settings: PolicySettings,
         log: TrainingLog,
-        seed: int,
     ) -> None:
         sac = settings.sac
         super().__init__(
-            VTConPolicy,  # type: ignore[arg-type]
+            SacPolicy,  # type: ignore[arg-type]
             rollouts,
-            learning_rate=sac.rate,
-            learning_starts=0 if demonstrations else settings.batch_size,
-            batch_size=settings.batch_size,
+            learning_rate=sac.critic_rate,
+            learning_starts=0,
+            batch_size=sac.batch_size,
             tau=sac.tau,
             gamma=sac.gamma,
+            gradient_steps=sac.updates,
             ent_coef=f"auto_{sac.initial_temperature}",
             target_entropy=sac.target_entropy,
             policy_kwargs={"pilot": pilot, "settings": settings},
-            seed=seed,
-            device=pilot.actor.device,
+            device=pilot.device,
             _init_setup_model=False,
         )
-        self.replay_buffer = replay  # type: ignore[assignment]
+        self.replay_buffer = experience.replay  # type: ignore[assignment]
         self._setup_model()
         self.set_logger(Logger(None, []))
-        self._rollouts, self._replay, self._demonstrations = rollouts, replay, demonstrations
-        self._drills, self._settings, self._log = drills, settings, log
-        self._rng = np.random.default_rng(seed)
-        self._under_way: Array | None = None
-        heads = self.policy.contrast.heads.parameters() if self.policy.contrast else ()
-        self._optimiser = Optimiser([*pilot.parameters(), *heads], settings.optimiser)
-        self._critic_optimiser = torch.optim.Adam(self.critic.parameters(), sac.rate, fused=True)
+        self._rollouts, self._experience = rollouts, experience
+        self._settings, self._log = settings, log
+        self._optimiser = self.policy.actor_optimiser(sac.actor_rate)
+        self._critic_optimiser = torch.optim.Adam(
+            self.critic.parameters(), sac.critic_rate, fused=True
+        )
+
+    @property
+    def parts(self) -> Parts:
+        assert self.log_ent_coef is not None and self.ent_coef_optimizer
+        return {
+            "critic": self.critic,
+            "critic_target": self.critic_target,
+            "temperature": self._temperature,
+            "temperature_optimiser": self.ent_coef_optimizer,
+            "actor_optimiser": self._optimiser,
+            "critic_optimiser": self._critic_optimiser,
+            "learner": Fields(self, "num_timesteps", "_last_obs"),
+        }
+
+    def _setup_model(self) -> None:
+        super()._setup_model()
+        assert self.log_ent_coef is not None
+        self._temperature = torch.nn.Module()  # through which a checkpoint loads it in place
+        self._temperature.register_buffer("logarithm", self.log_ent_coef.detach())
+
+    def play_round(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self.learn(self.n_envs, reset_num_timesteps=False)
 
     def collect_rollouts(self, *args: Any, **kwargs: Any) -> RolloutReturn:
         """Finish the step that is under way and start the next, which runs during the update."""
-        self.policy.set_training_mode(False)
-        if self._under_way is None:
+        if not self.num_timesteps:
             self._start_step()
-        assert self._under_way is not None
-        observation, rewards, dones, infos = self._rollouts.step_wait()
-        self._store_transition(self._replay, self._under_way, observation, rewards, dones, infos)  # type: ignore[arg-type]
+        self._last_obs, _, dones, _ = self._rollouts.step_wait()
         self.num_timesteps += self.n_envs
         self._start_step()
-        for info in filter(None, infos):
-            self._log.record({"success_rate": info["is_success"], "return": info["episode"]["r"]})
         return RolloutReturn(self.n_envs, int(dones.sum()), continue_training=True)
 
+    @torch.no_grad()
     def _start_step(self) -> None:
-        actions, _ = self._sample_action(self.learning_starts, n_envs=self.n_envs)
-        unseen = np.square(actions - teacher_actions(self._last_obs["situation"])).mean()  # type: ignore[index]
-        self._log.record({"unseen_teacher_loss": unseen})
-        noise = self._settings.guidance.noise * self._rollouts.exploration()
-        self._under_way = (actions + noise).clip(-1, 1)
-        self._rollouts.step_async(self._under_way)
+        assert isinstance(self._last_obs, dict)
+        actions = self.actor(self.policy.pilot.inputs(tensors(self._last_obs, self.device)))
+        noise = self._settings.sac.noise * self._rollouts.exploration()
+        self._rollouts.step_async((actions.cpu().numpy() + noise).clip(-1, 1))
 
     def train(self, gradient_steps: int, batch_size: int = 64) -> None:
-        self.policy.set_training_mode(True)
+        keys, reach = self._rollouts.keys, self._settings.sac.n_steps
         for _ in range(gradient_steps):
-            batch = self._draw(batch_size)
-            seen = batch.observations
-            if self._settings.augment:
-                # A transition's reward belongs to its own path, so only the extra samples bend.
-                bend_paths(seen["context"][batch_size:], seen["situation"][batch_size:], self._rng)
-                seen["context"] = blurred(seen["context"], self._rng)
-            seen["teacher"] = teacher_actions(seen["situation"])
-            self.update(batch, self._drills.draw(self._rng) if self._drills else None)
+            self.update(
+                self._experience.transitions(batch_size, keys, self._rng, self.gamma, reach)
+            )
 
-    def _draw(self, transitions: int) -> Transitions:
-        guidance = self._settings.guidance
-        counts = np.array([transitions, guidance.extra_batch])
-        if self._demonstrations is None:
-            return self._replay.draw(counts[0], counts[1], self._rng)
-        # Demonstrations give way as the policy's own experience outgrows them.
-        shown = self._demonstrations.size()
-        share = max(guidance.demonstration_share, shown / (shown + 4 * self._replay.size()))
-        taken = self._rng.binomial(counts, share)
-        parts = [
-            source.draw(count[0], count[1], self._rng)
-            for source, count in ((self._demonstrations, taken), (self._replay, counts - taken))
-        ]
-        return Transitions.join(parts)
-
-    def update(self, batch: Transitions, drills: Rows | None = None) -> None:
-        """One step of SAC (Haarnoja et al., 2018), with the other losses added to the actor's."""
-        count, policy = len(batch.actions), self.policy
-        observation = self._tensors(batch.observations)
-        paired = {key: value[:count] for key, value in observation.items()}
-        lessons, truth = paired, paired["privileged"][:, :LOCATED]
-        if drills:
-            # Only drills teach it to locate. Had it learned the replay's frames, its estimates
-            # there would be too good, and the actor would come to trust them too much.
-            drilled = self._tensors(drills)
-            truth = drilled.pop("located")
-            lessons = {key: torch.cat([paired[key], rows]) for key, rows in drilled.items()}
-        percept = policy.pilot.perception(lessons)
-        # The critic's gradient collects here, to pass through the perception with all the others.
-        features = percept.features[:count].detach().requires_grad_()
-        actions, log_prob = self.actor.action_log_prob(features.detach())
+    def update(self, batch: Transitions) -> None:
+        """One step of SAC (Haarnoja et al., 2018)."""
+        observation = tensors(batch.observations, self.device)
+        inputs, critic_inputs = self.policy.inputs(observation)
+        actions, log_prob = self.actor.action_log_prob(inputs)
         temperature = self._update_temperature(log_prob)
-        critic_input = policy.critic_input(paired, features)
-        critic_loss = self._update_critic(critic_input, batch, temperature)
+        critic_loss = self._update_critic(critic_inputs, batch, temperature)
 
         self.critic.requires_grad_(False)
-        values = torch.cat(self.critic(critic_input.detach(), actions), 1).min(1).values
+        values = torch.cat(self.critic(critic_inputs.detach(), actions), 1).min(1).values
         self.critic.requires_grad_(True)
-        losses = {"actor": (temperature * log_prob - values).mean()}
-        losses["locate"] = locating_loss(percept.estimate[-len(truth) :], truth)
-        if self._settings.guidance.teacher_weight:
-            losses["teacher"] = self._teacher_loss(percept.features[:count], observation)
-        if policy.contrast:
-            tokens = {key: value[:count] for key, value in percept.tokens.items()}
-            losses["contrastive"] = policy.contrast(tokens, paired)
-        total = sum(self._weight(name) * loss for name, loss in losses.items())
-        if features.grad is not None:
-            total = total + (percept.features[:count] * features.grad).sum()
-        total.backward()  # type: ignore[union-attr]
+        loss, figures = self.policy.guided(
+            (temperature * log_prob - values).mean(), inputs, observation
+        )
+        loss.backward()
         self._optimiser.step(self.num_timesteps / self._settings.steps)
 
         polyak_update(self.critic.parameters(), self.critic_target.parameters(), self.tau)
-        if policy.contrast:
-            policy.contrast.follow()
-        self._n_updates += 1
-        figures = {f"{name}_loss": loss.detach() for name, loss in losses.items()}
         self._log.record({**figures, "critic_loss": critic_loss, "temperature": temperature})
-
-    def _weight(self, loss: str) -> float:
-        return {
-            "actor": 1.0,
-            "teacher": self._settings.guidance.teacher_weight,
-            "locate": self._settings.guidance.locate_weight,
-            "contrastive": self._settings.contrastive.weight,
-        }[loss]
 
     def _update_temperature(self, log_prob: Tensor) -> Tensor:
         assert self.log_ent_coef is not None and self.ent_coef_optimizer
@@ -176,30 +143,16 @@ class VTCon(SAC):
         self.ent_coef_optimizer.step()
         return temperature[0]
 
-    def _update_critic(
-        self, critic_input: Tensor, batch: Transitions, temperature: Tensor
-    ) -> Tensor:
-        actions, rewards, terminated = (torch.from_numpy(a).to(self.device) for a in batch[1:4])
+    def _update_critic(self, inputs: Tensor, batch: Transitions, temperature: Tensor) -> Tensor:
+        actions, rewards, discounts = (torch.from_numpy(a).to(self.device) for a in batch[1:4])
         with torch.no_grad():
-            successor = self._tensors(batch.successors)
-            features = self.policy.pilot.perception(successor).features
-            next_actions, log_prob = self.actor.action_log_prob(features)
-            values = self.critic_target(self.policy.critic_input(successor, features), next_actions)
-            value = torch.cat(values, 1).min(1).values - temperature * log_prob
-            target = (rewards + (1 - terminated) * self.gamma * value)[:, None]
-        loss = sum(functional.mse_loss(q, target) for q in self.critic(critic_input, actions)) / 2
+            for_actor, for_critic = self.policy.inputs(tensors(batch.successors, self.device))
+            next_actions, log_prob = self.actor.action_log_prob(for_actor)
+            values = torch.cat(self.critic_target(for_critic, next_actions), 1).min(1).values
+            target = (rewards + discounts * (values - temperature * log_prob))[:, None]
+        errors = [functional.mse_loss(value, target) for value in self.critic(inputs, actions)]
+        loss = torch.stack(errors).sum() / 2
         self._critic_optimiser.zero_grad()
-        loss.backward()  # type: ignore[union-attr]
+        loss.backward()
         self._critic_optimiser.step()
-        return loss.detach()  # type: ignore[union-attr]
-
-    def _teacher_loss(self, features: Tensor, observation: Tensors) -> Tensor:
-        extra = {key: value[len(features) :] for key, value in observation.items()}
-        if len(extra["teacher"]):
-            with torch.no_grad():
-                extra_features = self.policy.pilot.perception(extra).features
-            features = torch.cat([features, extra_features])
-        return functional.mse_loss(self.actor(features), observation["teacher"])
-
-    def _tensors(self, arrays: Mapping[str, Array]) -> Tensors:
-        return {key: torch.from_numpy(array).to(self.device) for key, array in arrays.items()}
+        return loss.detach()

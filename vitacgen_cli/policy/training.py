@@ -5,22 +5,25 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
+import numpy as np
+
 from vitacgen_cli.core.processes import simulating_cores
-from vitacgen_cli.core.progress import progress
-from vitacgen_cli.core.seeds import Purpose, episode_seed
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.learning.drill_pool import DrillPool
-from vitacgen_cli.learning.log import TrainingLog
+from vitacgen_cli.learning.loop import TrainingLoop
 from vitacgen_cli.policy.demonstrations import load_demonstrations
-from vitacgen_cli.policy.networks import Pilot
+from vitacgen_cli.policy.experience import Experience
+from vitacgen_cli.policy.lessons import Lessons
+from vitacgen_cli.policy.pilot import Pilot
+from vitacgen_cli.policy.ppo import GuidedPpo
 from vitacgen_cli.policy.replay import FrameReplay
-from vitacgen_cli.policy.rollouts import Rollouts, training_space
-from vitacgen_cli.policy.sac import VTCon
+from vitacgen_cli.policy.rollouts import Rollouts
+from vitacgen_cli.policy.sac import GuidedSac
 from vitacgen_cli.policy.senses import Senses
+from vitacgen_cli.policy.spaces import replay_space
 from vitacgen_cli.policy.workers import Workers
 
 _LOG_LINES = 40
-_CHUNK = 10  # updates between looks at the progress bar and the log
 
 
 def train_policy(
@@ -29,24 +32,31 @@ def train_policy(
     make_env: Callable[[], Any],
     datasets: Sequence[Dataset],
     drills: DrillPool | None,
-    log: TrainingLog,
+    loop: TrainingLoop,
     seed: int,
 ) -> None:
-    """Train in place."""
-    settings = senses.policy
-    seeds = [episode_seed(Purpose.TRAIN, seed, env) for env in range(settings.envs)]
-    with closing(Workers(make_env, seeds, simulating_cores())) as workers:
-        demonstrations = load_demonstrations(datasets, senses)
-        capacity = min(settings.buffer_steps, 2 * settings.steps)
-        replay = FrameReplay(capacity, training_space(senses), senses.observation, settings.envs)
-        rollouts = Rollouts(workers, settings.envs, senses)
-        learner = VTCon(pilot, rollouts, replay, demonstrations, drills, settings, log, seed)
-        chunk = _CHUNK * settings.envs
-        chunks = math.ceil(settings.steps / chunk)
-        with progress("Training the policy", chunks * chunk) as advance:
-            for done in range(1, chunks + 1):
-                learner.learn(chunk, reset_num_timesteps=False)
-                advance(chunk)
-                if done == chunks or done % math.ceil(chunks / _LOG_LINES) == 0:
-                    log.record({"steps": learner.num_timesteps})
-                    log.write(done * _CHUNK)
+    """Train in place. Either algorithm gets the same steps, and the same lessons in seeing."""
+    settings, log = senses.policy, loop.log
+    with closing(Workers(make_env, settings.envs, seed, simulating_cores())) as workers:
+        replay = FrameReplay(
+            settings.replay_steps, replay_space(senses), senses.observation, settings.envs
+        )
+        share = settings.guidance.demonstration_share
+        experience = Experience(replay, load_demonstrations(datasets, senses), share)
+        rollouts = Rollouts(workers, pilot, senses, replay, log)
+        algorithm = GuidedSac if settings.algorithm == "sac" else GuidedPpo
+        learner = algorithm(pilot, rollouts, experience, settings, log)
+        lessons = Lessons(pilot, experience, drills, settings, log)
+        rounds = math.ceil(settings.steps / (settings.envs * learner.horizon))
+
+        def play(number: int, rng: np.random.Generator) -> None:
+            learner.play_round(rng)
+            for step in range(learner.horizon):
+                lessons.update(number * learner.horizon + step, rng)
+            if number + 1 == rounds or (number + 1) % math.ceil(rounds / _LOG_LINES) == 0:
+                log.record({"steps": learner.num_timesteps})
+                log.write((number + 1) * learner.horizon)
+
+        parts = {**learner.parts, **lessons.parts}
+        parts |= {"rollouts": rollouts, "replay": replay.rows, "replay_heads": replay.heads}
+        loop.run("Training the policy", rounds, play, pilot, parts)

@@ -42,10 +42,15 @@ class Simulator:
         self._physics = Physics()
 
     def reset(self, seed: int) -> Episode:
+        name, path = self._build(seed), self._paths(stream(seed, "path"))
+        return Episode(name, seed, path, self._camera, [self._frame()], self._dynamics.tool_height)
+
+    def _build(self, seed: int) -> str:
+        """Set the scene, and return the object's name."""
         rng = stream(seed, "object")
         source = self._sources[rng.integers(len(self._sources))]
         body = source.draw(rng)
-        self._dynamics, self._mishaps = self._tier.draw_physics(body, stream(seed, "physics"))
+        self._dynamics, self.mishaps = self._tier.draw_physics(body, stream(seed, "physics"))
         self._physics.reset(body, self._dynamics)
         self._true_camera, self._camera = self._tier.draw_camera(
             self._central_camera, stream(seed, "camera")
@@ -53,15 +58,12 @@ class Simulator:
         if self._observation:
             self._stage = Stage(body, self._tier.looks, stream(seed, "looks"))
             self._sensor = TouchSensor(body, self._observation.touch_size)
-        self._pending = deque([np.zeros(2)] * self._mishaps.delay)
+        self._pending = deque([np.zeros(2)] * self.mishaps.delay)
         self._steps = 0
-        path = self._paths(stream(seed, "path"))
-        return Episode(
-            source.name, seed, path, self._camera, [self._frame()], self._dynamics.tool_height
-        )
+        return source.name
 
     def step(self, action: Array) -> Frame:
-        physics, mishaps = self._physics, self._mishaps
+        physics, mishaps = self._physics, self.mishaps
         self._pending.append(np.array(action))
         if mishaps.slide_side and 0 <= self._steps - mishaps.slide_start < SLIDE_STEPS:
             physics.slide(1j * cmath.rect(mishaps.slide_side * SLIDE_PER_STEP, physics.tcp[2]))

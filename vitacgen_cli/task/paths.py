@@ -1,9 +1,9 @@
 """Target paths: waypoints, and the polyline through them."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numba import njit
 from opensimplex import OpenSimplex
 
 from vitacgen_cli.core.arrays import Array
@@ -24,29 +24,50 @@ class PushPath:
         points = np.append(0, as_complex(waypoints))
         points = points[np.append(True, np.abs(np.diff(points)) > 1e-9)]
         last_heading = np.sign(points[-1] - points[-2])
-        self._points = np.r_[-_OVERRUN, points, points[-1] + _OVERRUN * last_heading]
-        self._lengths = np.abs(np.diff(self._points))
-        self._unturn = np.conj(np.diff(self._points)) / self._lengths
-        self._stations = np.append(0, np.cumsum(self._lengths)) - _OVERRUN
-        self.length = float(self._stations[-2])
+        points = np.r_[-_OVERRUN, points, points[-1] + _OVERRUN * last_heading]
+        spans = np.diff(points)
+        stations = np.append(0, np.cumsum(np.abs(spans))) - _OVERRUN
+        # A row for each segment: its first point, its heading, its first station and its length.
+        self.line = np.column_stack([points[:-1], np.sign(spans), stations[:-1], np.abs(spans)])
+        self.length = line_length(self.line)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, PushPath) and np.array_equal(self.waypoints, other.waypoints)
 
-    def station(self, point: Any) -> Any:
-        """The station nearest to a point, or to each point of an array."""
-        local = (np.asarray(point)[..., None] - self._points[:-1]) * self._unturn
-        along = np.minimum(np.maximum(local.real, 0), self._lengths)
-        nearest = np.abs(local - along).argmin(-1)
-        stations = along + self._stations[:-1]
-        return stations[nearest] if stations.ndim == 1 else stations[range(len(nearest)), nearest]
+    def station(self, point: complex) -> float:
+        return nearest_station(self.line, complex(point))
 
-    def point(self, station: Any) -> Any:
-        return np.interp(station, self._stations, self._points)
+    def point(self, station: float) -> complex:
+        return point_at(self.line, float(station))
 
     def passed(self, point: complex) -> bool:
         """Whether a point has drawn level with the last waypoint."""
-        return bool(self.station(point) >= self.length)
+        return self.station(point) >= self.length
+
+
+@njit(cache=True, fastmath=True)
+def line_length(line: Array) -> float:
+    return line[-1, 2].real
+
+
+@njit(cache=True, fastmath=True)
+def nearest_station(line: Array, point: complex) -> float:
+    least, station = 1e300, 0.0
+    for row in range(len(line)):
+        local = (point - line[row, 0]) * line[row, 1].conjugate()
+        along = min(max(local.real, 0.0), line[row, 3].real)
+        squared = (local.real - along) ** 2 + local.imag**2
+        if squared < least:
+            least, station = squared, line[row, 2].real + along
+    return station
+
+
+@njit(cache=True, fastmath=True)
+def point_at(line: Array, station: float) -> complex:
+    row = 0
+    while row + 1 < len(line) and line[row + 1, 2].real <= station:
+        row += 1
+    return line[row, 0] + line[row, 1] * (station - line[row, 2].real)
 
 
 def simplex(rng: np.random.Generator) -> PushPath:

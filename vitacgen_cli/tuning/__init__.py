@@ -1,1 +1,1 @@
-"""Fits the teacher's gains: `python -m vitacgen_cli.tuning` prints them."""
+"""Trains the teacher, by gradients through a quasi-static model of pushing."""
