@@ -87,8 +87,8 @@ def embedding(count: int, width: int) -> nn.Parameter:
 
 
 def locating_loss(estimate: Tensor, truth: Tensor) -> Tensor:
-    """Linear beyond an error of 1 mm, so that a few hopeless pictures do not dominate."""
-    return functional.smooth_l1_loss(estimate, truth, beta=0.05)
+    """Linear beyond an error of 0.5 mm, so that a few hopeless pictures do not dominate."""
+    return functional.smooth_l1_loss(estimate, truth, beta=0.025)
 
 
 def parameter_count(module: nn.Module) -> int:

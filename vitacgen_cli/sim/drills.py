@@ -37,7 +37,7 @@ class Drills(Simulator):
         for _ in range(poses):
             self._pose_object(start.x, start.surface_radius < _ROUND, rng)
             self._true_camera = self._tier.miscalibrate(self._camera, rng)
-            x, y, yaw = rng.uniform(0, 0.27), rng.normal(0, 0.045), rng.normal(0, 0.35)
+            x, y, yaw = rng.uniform(0, 0.27), rng.normal(0, 0.055), rng.normal(0, 0.42)
             tcp = np.array([x, y, min(max(yaw, -MAX_YAW), MAX_YAW)])
             # Contact is worked out with the tool at the origin, and both are then moved.
             pose = upright(x, y, 0, tcp[2]) @ self._physics.object_pose
@@ -48,7 +48,7 @@ class Drills(Simulator):
             yield {"rgb": rgb, "touch": touch, "view": view, "located": located(state, np.zeros(3))}
 
     def _pose_object(self, ahead: float, rolls: bool, rng: np.random.Generator) -> None:
-        yaw = rng.normal(0, 0.5 if rolls else rng.choice((0.1, 0.25)))
+        yaw = rng.normal(0, 0.5 if rolls else rng.choice((0.12, 0.35)))
         spread = 0.22 * ahead + 0.002
         offset = min(max(rng.normal(0, spread), -2.5 * spread), 2.5 * spread)
         offset += 0 if rolls else ahead * math.sin(yaw)
