@@ -13,12 +13,16 @@ from vitacgen_cli.dataset.reader import Dataset
 
 SWEEP = """
 recipe: smoke
-set: {collect.episodes: 3, observation.size: 32}
+set: {collect.episodes: 3, observation.size: 32, policy.checkpoint_seconds: 0.3}
 evaluate: {episodes: 1, thresholds_mm: [25, 40]}
 """
 WITH_A_FAILURE = (
     "rows: {model: , broken: {policy.method: visual, policy.network.rgb: [[8, 99, 99]]}}"
 )
+STOPPED_AT = {
+    signal.SIGKILL: "collect-*/data.h5.unfinished",
+    signal.SIGTERM: "train-policy-*/model/policy.unfinished/state.safetensors",
+}
 
 
 def weights(folder):
@@ -33,10 +37,10 @@ def swept(tmp_path_factory):
     folder.mkdir()
     (folder / "mine.yaml").write_text(SWEEP)
     said = {}
-    for how, stage in ((signal.SIGKILL, "collect"), (signal.SIGTERM, "train-gen")):
+    for how, sign in STOPPED_AT.items():
         command = [VITACGEN, "sweep", "mine.yaml"]
         sweep = subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True)
-        wait_until(lambda s=stage: any(folder.glob(f"runs/sweeps/stages/{s}-*/*.part")), 300)
+        wait_until(lambda sign=sign: any(folder.glob(f"runs/sweeps/stages/{sign}")), 300)
         said["rival"] = said.get("rival") or run("sweep", "mine.yaml", cwd=folder)
         stop(sweep, how)
         wait_until(lambda: not processes_in(folder), 20)
@@ -46,7 +50,7 @@ def swept(tmp_path_factory):
 
 @pytest.mark.slow
 def test_a_stopped_sweep_says_how_to_go_on_and_keeps_a_second_one_out(swept):
-    _, said, result = swept
+    folder, said, result = swept
     assert "7 stages: 0 done, 7 to run" in said[signal.SIGKILL]
     assert "vitacgen sweep mine.yaml --resume" in said[signal.SIGTERM]
     assert said["rival"].returncode == 2
@@ -55,7 +59,9 @@ def test_a_stopped_sweep_says_how_to_go_on_and_keeps_a_second_one_out(swept):
     (sweep,) = result["sweeps"]
     rates = {r["row"]: r["success_rate"] for r in sweep["pushing"] if r["threshold_mm"] == 25}
     assert (list(rates), rates["scripted"]) == (["model", "straight", "blind", "scripted"], 1)
-    assert sweep["training"][0]["policy"]["cpu_seconds"] > 1
+    (trained,) = sweep["training"]
+    assert trained["policy"]["cpu_seconds"] > 1
+    assert "Going on after" in (folder / trained["model"]).with_name("log.txt").read_text()
 
 
 @pytest.mark.slow
@@ -78,7 +84,7 @@ def test_another_file_reuses_the_stages_and_reports_its_failure(swept):
 
 @pytest.mark.slow
 @needs_slurm
-def test_slurm_gives_the_same_weights_and_figures(swept, tmp_path):
+def test_an_unbroken_sweep_on_slurm_gives_the_same_weights_and_figures(swept, tmp_path):
     folder, _, local = swept
     result = run_json("sweep", folder / "mine.yaml", "--slurm", cwd=tmp_path)
     assert len(weights(tmp_path)) == 3

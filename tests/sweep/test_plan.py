@@ -36,7 +36,7 @@ def test_the_papers_tables_share_their_stages(tmp_path):
     ("change", "redone"),
     [
         ("title: Other\nslurm: {minutes: 9}\ncores: {collect: 2, evaluate: 2}", {}),
-        ("set: {mesh.mass_kg: 1, sim.objects: MUG}", {}),
+        ("set: {mesh.mass_kg: 1, sim.objects: MUG, policy.checkpoint_seconds: 1}", {}),
         ("set: {evaluate.episodes: 7}", {"evaluate": 4}),
         ("set: {policy: {sac.gamma: 0.5}}", {"train-policy": 1, "evaluate": 1}),
         ("cores: {train-policy: 2}", {"train-policy": 1, "evaluate": 1}),

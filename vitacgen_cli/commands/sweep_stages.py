@@ -13,7 +13,7 @@ from vitacgen_cli.batch.task import Task
 from vitacgen_cli.commands.agents import find_model, model_folder, recipe_of
 from vitacgen_cli.commands.collecting import input_files
 from vitacgen_cli.commands.recipe import Recipe
-from vitacgen_cli.core.trees import Tree, require_same
+from vitacgen_cli.core.trees import Tree, flat, require_same
 from vitacgen_cli.learning.card import KINDS, read_card
 from vitacgen_cli.sim.objects.sources import NAMES
 from vitacgen_cli.sweep.file import Stage, SweepFile
@@ -23,6 +23,7 @@ _VERSION = version("vitacgen")
 _VITACGEN = python_module("vitacgen_cli.commands.main")
 _RECIPE = "recipe.yaml"
 _RESUMABLE: tuple[Stage, ...] = ("collect", "train-gen", "train-policy")
+_WITHOUT_EFFECT = {f"{kind}.checkpoint_seconds" for kind in KINDS}
 # These give torch all their cores, and its number of threads changes the last digits.
 _THREADED: tuple[Stage, ...] = ("train-gen", "train-policy", "evaluate-data")
 
@@ -86,7 +87,7 @@ class Stages:
         depends_on = {
             "version": _VERSION,
             "arguments": arguments,
-            "settings": settings,
+            "settings": {k: v for k, v in flat(settings).items() if k not in _WITHOUT_EFFECT},
             "needs": [need.folder.name for need in needs],
             "inputs": {**(inputs or {}), **_contents(settings)},
             "cores": cores if kind in _THREADED else None,
