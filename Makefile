@@ -1,8 +1,13 @@
 # `make pipeline OBJECT=mug RECIPE=fast` runs the four stages, redoing only what is out of date.
 # OBJECT takes one or more names or meshes; left empty, it is the recipe's own.
-# A path with spaces must be the only object.
+# A path with spaces must be the only object. SET takes key.path=value words.
+# An interrupted stage goes on where it was, or with `RESUME=` starts again.
 OBJECT ?=
 RECIPE ?= fast
+SET ?=
+RESUME ?= --resume
+# `trained` has a visual-tactile policy collect the dataset, as the paper does.
+EXPERT ?= $(if $(filter paper,$(RECIPE)),trained,scripted)
 PYTHON ?= python3
 EXTRAS ?= dev
 
@@ -13,7 +18,7 @@ each_object = $(if $(call exists,$(OBJECT)),$(1) $(call quoted,$(OBJECT)),$(fore
 lost = $(foreach o,$(filter-out ~%,$(OBJECT)),$(if $(findstring /,$(o)),$(if $(call exists,$(o)),,$(o))))
 # In octal, the punctuation that make or the shell would act on.
 slug = $(shell printf %s $(call quoted,$(strip $(1))) | tr ' /\041-\052\072-\077\133-\135\140\173-\176' '+[_*]')
-RUN ?= runs/$(call slug,$(RECIPE))$(if $(OBJECT),-$(call slug,$(OBJECT)))
+RUN ?= runs/$(call slug,$(RECIPE))$(if $(OBJECT),-$(call slug,$(OBJECT)))$(if $(SET),-$(firstword $(shell printf %s $(call quoted,$(SET)) | cksum)))
 RUN := $(RUN)
 
 ifneq ($(words $(RUN)),1)
@@ -27,7 +32,10 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 VITACGEN := $(BIN)/vitacgen
 INPUTS := $(call quoted,recipes/$(RECIPE).yaml) $(call quoted,$(RECIPE)) $(call each_object)
-CHANGED := $(shell find -L $(INPUTS) -maxdepth 1 -newer $(RUN)/data.h5 2>/dev/null)
+FIRST := $(RUN)$(if $(filter trained,$(EXPERT)),/expert)/data.h5
+CHANGED := $(shell find -L $(INPUTS) -maxdepth 1 -newer $(FIRST) 2>/dev/null)
+AGAIN := --overwrite $(RESUME)
+COLLECT := $(VITACGEN) collect --recipe $(call quoted,$(RECIPE)) $(call each_object,--object) $(foreach s,$(SET),--set $(call quoted,$(s)))
 
 .PHONY: changed help install demo pipeline pretrained test test-slow lint bench
 
@@ -47,14 +55,26 @@ demo:
 pipeline: $(RUN)/report.html
 	@echo "Model: $(RUN)   Report: $<"
 
-$(RUN)/data.h5: $(if $(CHANGED),changed) | $(INSTALLED)
-	$(VITACGEN) collect --recipe $(call quoted,$(RECIPE)) $(call each_object,--object) --out "$@" --overwrite
+ifeq ($(EXPERT),trained)
+# These few episodes only carry the recipe to the expert's training.
+$(FIRST): $(if $(CHANGED),changed) | $(INSTALLED)
+	$(COLLECT) --episodes 3 --out "$@" $(AGAIN)
+
+$(RUN)/expert/policy/model.json: $(FIRST)
+	$(VITACGEN) train-policy --data "$<" --out "$(RUN)/expert" --method visual-tactile $(AGAIN)
+
+$(RUN)/data.h5: $(RUN)/expert/policy/model.json
+	$(COLLECT) --expert "$(RUN)/expert" --out "$@" $(AGAIN)
+else
+$(FIRST): $(if $(CHANGED),changed) | $(INSTALLED)
+	$(COLLECT) $(if $(filter-out scripted,$(EXPERT)),--expert $(call quoted,$(EXPERT))) --out "$@" $(AGAIN)
+endif
 
 $(RUN)/generator/model.json: $(RUN)/data.h5
-	$(VITACGEN) train-gen --data "$<" --out "$(RUN)" --overwrite
+	$(VITACGEN) train-gen --data "$<" --out "$(RUN)" $(AGAIN)
 
 $(RUN)/policy/model.json: $(RUN)/generator/model.json
-	$(VITACGEN) train-policy --data "$(RUN)/data.h5" --out "$(RUN)" --overwrite
+	$(VITACGEN) train-policy --data "$(RUN)/data.h5" --out "$(RUN)" $(AGAIN)
 
 $(RUN)/report.html: $(RUN)/policy/model.json
 	$(VITACGEN) evaluate --model "$(RUN)" --report "$(RUN)" --overwrite

@@ -11,7 +11,7 @@ MAKEFILE = Path(__file__).parents[1] / "Makefile"
 RECORDER = """#!/bin/sh
 printf '%s|' "$@" >> calls; echo >> calls
 case $1 in
-  collect) for last; do [ "$last" = --overwrite ] || out=$last; done ;;
+  collect) for last; do case $last in --*) ;; *) out=$last ;; esac; done ;;
   train-gen) out=$5/generator/model.json ;;
   train-policy) out=$5/policy/model.json ;;
   evaluate) out=$5/report.html ;;
@@ -62,6 +62,17 @@ def test_several_names_share_a_folder(make):
         " ".join(collect[3:9])
         == "--object tea-box --object mug --out runs/fast-tea-box+mug/data.h5"
     )
+
+
+def test_the_papers_dataset_comes_from_a_trained_expert(make):
+    calls, _ = make("RECIPE=paper", "SET=policy.steps=64", "RUN=run")
+    assert [" ".join(call[:-3]) for call in calls[:3]] == [
+        "collect --recipe paper --set policy.steps=64 --episodes 3 --out run/expert/data.h5",
+        "train-policy --data run/expert/data.h5 --out run/expert --method visual-tactile",
+        "collect --recipe paper --set policy.steps=64 --expert run/expert --out run/data.h5",
+    ]
+    assert [call[0] for call in calls[3:]] == ["train-gen", "train-policy", "evaluate"]
+    assert all("--resume" in call for call in calls[:-1])
 
 
 @pytest.mark.parametrize(

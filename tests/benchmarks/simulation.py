@@ -8,8 +8,8 @@ import time
 
 import gymnasium
 import numpy as np
-from vitacgen_cli.task.teacher import teacher_action
 
+from tests.episodes import teacher_for_one_episode
 from tests.executable import VITACGEN
 from vitacgen_cli.sim import ENV_ID
 from vitacgen_cli.sim.objects.builtin import BUILT_IN
@@ -49,9 +49,14 @@ def _push(env, seed):
     """Steps, and the seconds spent in the environment, its reset included."""
     started = time.perf_counter()
     observation, info = env.reset(seed=seed)
-    path, steps, seconds, ended = info["path"], 0, time.perf_counter() - started, False
+    teacher, steps, seconds, ended = (
+        teacher_for_one_episode(),
+        0,
+        time.perf_counter() - started,
+        False,
+    )
     while not ended:
-        action = teacher_action(info["state"], observation["tcp"], path)
+        action = teacher(observation, info)
         started = time.perf_counter()
         observation, _, terminated, truncated, info = env.step(action)
         seconds += time.perf_counter() - started

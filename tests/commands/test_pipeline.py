@@ -26,7 +26,7 @@ def test_each_stage_prints_its_json(chain):
             ".jsonl",
             ".safetensors",
         ]
-    assert len(list((folder / "ckpt/logs").glob("*/events.out.tfevents.*"))) == 2
+    assert len(list((folder / "ckpt/logs").glob("*/events.out.tfevents"))) == 2
     (entry,) = printed["evaluate"]["results"]
     assert (entry["object"], entry["episodes"]) == ("mug", 2)
     assert entry.keys() >= {"success_rate", "success_ci95", "final_error_mm", "return", "steps"}
@@ -62,6 +62,9 @@ def test_a_copied_model_collects_and_is_scored(chain, tmp_path):
         assert scores[name].keys() == {"psnr", "ssim", "lpips"}
         expected = -10 * np.log10(np.square(guess - true).mean())
         assert scores[name]["psnr"] == pytest.approx(expected, abs=0.15)
+    stored = (tmp_path / "copy/generator/weights.safetensors").stat().st_size
+    assert scores["size_mib"] * 2**20 == pytest.approx(stored, rel=0.02)
+    assert scores["frames_per_second"] > 0
 
 
 def test_a_scan_goes_through_all_four_stages(scans, tmp_path):
@@ -90,13 +93,37 @@ def test_inspect_describes_and_draws(chain, tmp_path, path, key):
         (["collect", "--object", "mugg"], "Did you mean 'mug'"),
         (["collect", "--episodes", "100000000", "--out", "big.h5"], "GB free"),
         (["train-gen", "--overwrite", "--set", "observation.size=32"], "observation.size is 64"),
+        (
+            [
+                "train-policy",
+                "--overwrite",
+                "--set",
+                "policy.network.hidden=8192",
+                "--set",
+                "policy.network.rgb=[[8192,1,1]]",
+                "--fusion",
+                "add",
+            ],
+            "GB of memory",
+        ),
+        (
+            [
+                "train-policy",
+                "--overwrite",
+                "--set",
+                "policy.steps=1e9",
+                "--set",
+                "policy.buffer_steps=1e9",
+            ],
+            "GB of memory",
+        ),
         (["train-policy", "--out", "elsewhere"], "holds no generator"),
         (["evaluate", "--model", "pretraned"], "Did you mean 'pretrained'"),
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_nothing(chain, arguments, message):
     def contents():
-        return {path: path.stat().st_mtime_ns for path in chain[0].rglob("*")}
+        return {path: path.is_dir() or path.stat().st_mtime_ns for path in chain[0].rglob("*")}
 
     before, done = contents(), run(*arguments, "--json", cwd=chain[0])
     assert (done.returncode, done.stdout) == (2, "")

@@ -71,5 +71,5 @@ STEP = st.tuples(st.floats(0.002, 0.03), st.floats(-0.03, 0.03))
 def test_a_station_is_the_nearest_place_on_a_path(steps, somewhere):
     path, point = PushPath(np.cumsum(steps, 0)), as_complex(somewhere) / 10
     assert path.length == pytest.approx(sum(math.hypot(*step) for step in steps))
-    searched = np.abs(path.point(np.arange(-1, path.length + 1, 1e-4)) - point).min()
+    searched = min(abs(path.point(at) - point) for at in np.arange(-1, path.length + 1, 1e-4))
     assert abs(path.point(path.station(point)) - point) == pytest.approx(searched, abs=1e-4)

@@ -1,45 +1,33 @@
+import math
+
+import cv2
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
+from vitacgen_cli.commands.recipe import Choices
+from vitacgen_cli.core.errors import RunError
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.dataset.windows import Windows
 from vitacgen_cli.generator import training
 from vitacgen_cli.generator.network import VTGen
-from vitacgen_cli.generator.quality import Quality
-from vitacgen_cli.generator.settings import GeneratorNetwork, GeneratorSettings
-from vitacgen_cli.generator.vgg import PerceptualLoss
+from vitacgen_cli.generator.quality import Quality, lpips_network
+from vitacgen_cli.generator.settings import GeneratorSettings
+from vitacgen_cli.generator.vgg import PerceptualLoss, vgg16_features
 from vitacgen_cli.learning.layers import parameter_count
-from vitacgen_cli.learning.log import TrainingLog
+from vitacgen_cli.learning.loop import TrainingLoop
 from vitacgen_cli.observation.context import CONTEXT_SIZE
 from vitacgen_cli.observation.settings import ObservationSettings
 
-PAPER = GeneratorNetwork(
-    coarse=[(64, 7, 1), (128, 4, 2), (256, 4, 2), (256, 4, 2)],
-    heads=8,
-    attention_skip=False,
-    locates=False,
-    refine=[(256, 7, 1), (512, 4, 2)],
-    residual_blocks=6,
-    decoder=[256, 128, 64, 32],
-    output_kernel=7,
-    norm="instance",
-)
 
-
-def test_the_papers_sizes_give_its_parameter_count():
-    network = VTGen(
-        PAPER, ObservationSettings(view="full", size=128, touch_size=128, frames=3, input="colour")
-    )
+def test_the_paper_recipe_gives_its_parameter_count():
+    recipe = Choices("paper").resolve()
+    network = VTGen(recipe.generator.network, recipe.observation)
     assert parameter_count(network) == 38_467_681
     frames = np.zeros((1, 128, 128, 3, 3), np.uint8)
-    assert network.generate(frames, np.zeros((1, CONTEXT_SIZE), np.float32)).shape == (
-        1,
-        128,
-        128,
-        1,
-    )
+    touch = network.generate(frames, np.zeros((1, CONTEXT_SIZE), np.float32))
+    assert touch.shape == (1, 128, 128, 1)
 
 
 def test_the_perceptual_loss_follows_equation_8():
@@ -52,7 +40,7 @@ def test_the_perceptual_loss_follows_equation_8():
         return phi(torch.cat([(depth - mean) / std for mean, std in scales], 1))
 
     expected = ((features(generated) - features(true)) ** 2).mean()
-    torch.testing.assert_close(PerceptualLoss(phi)(generated, true), expected)
+    torch.testing.assert_close(PerceptualLoss(phi)(generated, true), expected, rtol=0.02, atol=0)
 
 
 def test_psnr_is_pooled_and_ssim_matches_a_worked_value():
@@ -66,13 +54,49 @@ def test_psnr_is_pooled_and_ssim_matches_a_worked_value():
     assert figures == pytest.approx(expected, rel=1e-3)
 
 
+def blobs(seed):
+    noise = np.random.default_rng(seed).random((8, 8), np.float32)
+    return cv2.resize(noise, (128, 128), interpolation=cv2.INTER_CUBIC).clip(0, 1)
+
+
+def test_ssim_follows_wang_et_al():
+    def local(image):
+        return cv2.GaussianBlur(image.astype(float), (11, 11), 1.5)[5:-5, 5:-5]
+
+    a, quality = blobs(0), Quality()
+    b = 0.6 * a + 0.4 * blobs(1)
+    means, squares = local(a) * local(b), local(a) ** 2 + local(b) ** 2
+    structure = (2 * (local(a * b) - means) + 0.03**2) / (local(a * a + b * b) - squares + 0.03**2)
+    expected = ((2 * means + 0.01**2) / (squares + 0.01**2) * structure).mean()
+    quality.add(a[None, ..., None], b[None, ..., None])
+    assert quality.figures()["ssim"] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_lpips_follows_zhang_et_al_on_imagenet_weights():
+    try:
+        vgg, metric = vgg16_features(), lpips_network("vgg")
+    except RunError as error:
+        pytest.skip(str(error))
+    a, b, quality = blobs(0), blobs(1), Quality(metric)
+    quality.add(a[None, ..., None], b[None, ..., None])
+    mean, deviation = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    x, expected = (torch.tensor(np.stack([a, b]))[:, None] - mean) / deviation, 0
+    for start, end, linear in zip((0, 4, 9, 16, 23), (4, 9, 16, 23, 30), metric.lins, strict=True):
+        x = vgg[start:end](x)
+        first, second = nn.functional.normalize(x)
+        expected += (linear.model[-1].weight[0] * (first - second) ** 2).sum(0).mean().item()
+    assert expected > 0.1
+    assert quality.figures()["lpips"] == pytest.approx(expected, rel=1e-3)
+
+
 def train(folder, log_folder, updates):
     torch.manual_seed(0)
     settings, shown = GeneratorSettings(max_updates=updates, batch_size=16), ObservationSettings()
     windows = Windows([Dataset(folder / "data/mug.h5")], "test", shown)
-    network, log = VTGen(settings.network, shown), TrainingLog(log_folder)
-    rng = np.random.default_rng(0)
-    return network, training.train_generator(network, windows, windows, None, settings, log, rng)
+    network, loop = VTGen(settings.network, shown), TrainingLoop(log_folder, 0, math.inf, print)
+    scores = training.GeneratorTraining(network, windows, windows, None, settings, 0).run(loop)
+    return network, scores
 
 
 def test_it_can_learn_an_episode(chain, tmp_path):

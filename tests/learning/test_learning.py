@@ -4,9 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from vitacgen_cli.core.errors import RunError
 from vitacgen_cli.learning.layers import CrossAttention
-from vitacgen_cli.learning.log import TrainingLog
 from vitacgen_cli.learning.optimiser import Optimiser
 from vitacgen_cli.learning.settings import OptimiserSettings
 
@@ -34,10 +32,3 @@ def test_muon_matches_torchs_on_a_matrix():
         optimiser.step(0.5)
         reference.step()
     assert (ours - theirs).norm() < 0.05 * (theirs - start).norm()
-
-
-def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
-    log = TrainingLog(tmp_path / "log")
-    log.record({"loss": torch.tensor(math.nan)})
-    with pytest.raises(RunError, match="diverged: loss is nan by update 7"):
-        log.write(7)

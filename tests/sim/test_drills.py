@@ -2,14 +2,14 @@ import numpy as np
 
 from vitacgen_cli.observation.located import centre_in_tool_frame
 from vitacgen_cli.observation.settings import ObservationSettings
-from vitacgen_cli.sim.drills import drill_batches
+from vitacgen_cli.sim.drills import Drills
 from vitacgen_cli.sim.objects.settings import MeshSettings
 from vitacgen_cli.sim.settings import SimSettings
 from vitacgen_cli.task.scene import PAD_WIDTH
 
 
 def test_a_mugs_labels_agree_with_its_geometry_and_its_touch():
-    drills = next(drill_batches(SimSettings(), MeshSettings(), ObservationSettings(), 100, 0))
+    drills = Drills(SimSettings(), MeshSettings(), ObservationSettings()).batch(0, 5, 20)
     centres = np.array([centre_in_tool_frame(row) for row in drills["located"]])
     assert centres.imag.std() > 0.007
     # Two circles touch: the mug's, of radius 41 mm, and the pad's dome, of 60 mm.

@@ -5,8 +5,8 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from vitacgen_cli.task.teacher import teacher_action
 
+from tests.episodes import teacher_for_one_episode
 from vitacgen_cli.sim import ENV_ID
 
 
@@ -22,9 +22,9 @@ def test_check_env(observation):
 def test_only_success_terminates(taught):
     env = gymnasium.make(ENV_ID)
     observation, info = env.reset(seed=1)
-    path, terminated, truncated = info["path"], False, False
+    teacher, terminated, truncated = teacher_for_one_episode(), False, False
     while not (terminated or truncated):
-        action = teacher_action(info["state"], observation["tcp"], path) if taught else np.ones(2)
+        action = teacher(observation, info) if taught else np.ones(2)
         observation, reward, terminated, truncated, info = env.step(action)
         assert reward < 0
     assert (terminated, truncated) == (taught, not taught)

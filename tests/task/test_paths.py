@@ -16,7 +16,9 @@ def test_simplex_follows_the_formula():
 def test_stations_on_a_bent_path():
     path = PushPath(np.array([[0.0, 0.0], [0.1, 0.0], [0.13, 0.04]]))
     assert path.length == pytest.approx(0.15)
-    assert path.station(np.array([0.05 - 0.02j, 0.16 + 0.08j])) == pytest.approx([0.05, 0.2])
+    assert [path.station(point) for point in (0.05 - 0.02j, 0.16 + 0.08j)] == pytest.approx(
+        [0.05, 0.2]
+    )
     assert path.point(0.125) == pytest.approx(0.115 + 0.02j)
     assert path.passed(0.14 + 0.04j)
     assert not path.passed(0.12 + 0.04j)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vitacgen_cli.commands.recipe import Recipe
+from vitacgen_cli.commands.recipe import Choices, Recipe
 from vitacgen_cli.core.errors import UserError, suggest
 from vitacgen_cli.core.settings import check
-from vitacgen_cli.core.trees import require_same
+from vitacgen_cli.core.trees import Tree, merge, require_same
 from vitacgen_cli.evaluation.controllers import CONTROLLERS
 from vitacgen_cli.learning.card import CARD_FILE, Card, read_card
 from vitacgen_cli.observation.episode import Agent
@@ -31,6 +31,14 @@ class Model:
     @property
     def recipe(self) -> Recipe:
         return recipe_of(self.card) if self.card else Recipe()
+
+    def resolve(self, choices: Choices, changes: Tree | None = None) -> Recipe:
+        """The user's choices on top of its own recipe. They may not change what it is shown."""
+        if not self.card:
+            return choices.resolve()
+        recipe = choices.resolve(merge(self.card.recipe, changes or {}))
+        require_same(recipe.shown, self.recipe.shown, ("this run", self.name))
+        return recipe
 
     def agent(self, device: str = "auto") -> Agent:
         if self.folder is None:

@@ -44,7 +44,6 @@ def collect(
         from vitacgen_cli.commands.output import result
         from vitacgen_cli.commands.recipe import Choices
         from vitacgen_cli.core.camera import CameraRecord
-        from vitacgen_cli.core.trees import require_same
         from vitacgen_cli.core.unfinished import unfinished
         from vitacgen_cli.real.rig_file import calibrated_camera
         from vitacgen_cli.sim.objects.sources import object_source
@@ -59,10 +58,7 @@ def collect(
             "sim.camera": rig and CameraRecord.of(calibrated_camera(rig)).model_dump(),
             "collect.episodes": episodes,
         }
-        inherited = model.card.recipe if model.card else None
-        recipe = Choices(recipe_name, assignments, flags).resolve(inherited).anchored()
-        if model.card:
-            require_same(recipe.shown, model.recipe.shown, ("this run", expert))
+        recipe = model.resolve(Choices(recipe_name, assignments, flags)).anchored()
         names = dict.fromkeys(object_source(spec, recipe.mesh).name for spec in recipe.sim.objects)
         out = out or Path("data") / f"{'+'.join(names)}.h5"
         if out.is_dir():

@@ -11,7 +11,6 @@ from vitacgen_cli.commands.agents import Model, find_model
 from vitacgen_cli.commands.jobs import Job, World, run_jobs
 from vitacgen_cli.commands.recipe import Choices, Recipe
 from vitacgen_cli.core.seeds import Purpose, episode_seed
-from vitacgen_cli.core.trees import merge, require_same
 from vitacgen_cli.evaluation import animation
 from vitacgen_cli.evaluation.controllers import CONTROLLERS
 from vitacgen_cli.evaluation.results import Trial, summarise
@@ -41,12 +40,8 @@ class Evaluation:
         model = find_model(name)
         if simulator == "tactile-gym":
             model.require_vision_only("the Tactile Gym adapter")
-        inherited = model.card.recipe if model.card else None
-        if inherited and model.recipe.sim.tier == "wide":  # a tier for training, not for figures
-            inherited = merge(inherited, {"sim": {"tier": "standard"}})
-        recipe = choices.resolve(inherited)
-        if model.card:
-            require_same(recipe.shown, model.recipe.shown, ("this run", name))
+        wide = model.recipe.sim.tier == "wide"  # a tier for training, not for figures
+        recipe = model.resolve(choices, {"sim": {"tier": "standard"}} if wide else None)
         return cls(model, recipe, simulator, threshold, seed)
 
     def run(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from rich import box
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 
 from vitacgen_cli.commands.agents import load_generator, model_folder, recipe_of
@@ -29,8 +29,9 @@ def score_generator(
     mean_image = Windows([dataset], "train", recipe.observation).mean_touch()
     test = Windows([dataset], "test", recipe.observation)
 
-    from vitacgen_cli.generator.quality import Quality, lpips_network
+    from vitacgen_cli.generator.quality import Quality, frames_per_second, lpips_network
     from vitacgen_cli.learning.device import choose_device
+    from vitacgen_cli.learning.layers import parameter_count
 
     generator = load_generator(folder, choose_device(device))
     metric = None if lpips == "off" else lpips_network(lpips)
@@ -48,4 +49,11 @@ def score_generator(
     )
     for label, row in zip(("generated touch", "mean image"), figures.values(), strict=True):
         table.add_row(label, *("-" if value is None else f"{value:.4g}" for value in row.values()))
-    return {**figures, "frames": frames}, table
+    parameters = parameter_count(generator)
+    network = {
+        "parameters": parameters,
+        "size_mib": 4 * parameters / 2**20,
+        "frames_per_second": frames_per_second(generator, batch.rgb, batch.context),
+    }
+    line = "{parameters:,} parameters, {size_mib:.2f} MiB, {frames_per_second:,.0f} frames a second"
+    return {**figures, "frames": frames, **network}, Group(table, line.format_map(network))

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from vitacgen_cli.commands.agents import Model
 from vitacgen_cli.commands.recipe import Choices, Recipe
 from vitacgen_cli.core.camera import Camera, CameraRecord
 from vitacgen_cli.core.errors import UserError
-from vitacgen_cli.core.trees import require_same
 from vitacgen_cli.real.rig_file import calibrated_camera
-from vitacgen_cli.real.settings import Calibration, RigSettings
+from vitacgen_cli.real.settings import Calibration, RigSettings, Workspace
 from vitacgen_cli.task.path_file import path_source
-from vitacgen_cli.task.paths import WAYPOINT_X, PathSource
+from vitacgen_cli.task.paths import WAYPOINT_X, PathSource, PushPath
+from vitacgen_cli.task.scene import TOOL_HEIGHT
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +37,20 @@ def plan_pushes(file: Path, rig: RigSettings, model: Model, choices: Choices) ->
     _require_view(camera)
     if model.card and (problems := model.card.camera_range.problems(camera)):
         raise UserError(" ".join(problems) + _how_to_adapt(file, model.name))
-    recipe = choices.resolve(model.card.recipe if model.card else None)
-    if model.card:
-        require_same(recipe.shown, model.recipe.shown, ("this run", model.name))
+    recipe = model.resolve(choices)
     sim = recipe.sim.model_copy(update={"camera": CameraRecord.of(camera)})
     recipe = recipe.model_copy(update={"sim": sim})
     recipe = recipe.anchored() if rig.virtual else recipe  # a real object's name is only a label
-    return Plan(rig, rig.calibration, camera, model, recipe, path_source(recipe.sim.path))
+    paths = path_source(recipe.sim.path)
+    if recipe.sim.path != "simplex":  # which is drawn anew for each push
+        _require_inside(paths(np.random.default_rng(0)), rig.workspace, file)
+    return Plan(rig, rig.calibration, camera, model, recipe, paths)
+
+
+def _require_inside(path: PushPath, workspace: Workspace, file: Path) -> None:
+    for x, y in path.waypoints:
+        if not workspace.holds(np.array([x, y, TOOL_HEIGHT])):
+            raise UserError(f"The path's point ({x:g}, {y:g}) is outside the workspace in {file}.")
 
 
 def _require_view(camera: Camera) -> None:

@@ -75,10 +75,10 @@ def push_real(
         from vitacgen_cli.commands.recipe import Choices
         from vitacgen_cli.real.operator import Operator
 
-        file, operator = rig_path(rig, virtual), Operator(yes)
+        file, operator, pusher = rig_path(rig, virtual), Operator(yes), find_model(model)
         settings = load_rig(file, virtual, seed, operator)
         flags = {"sim.path": path, "sim.objects": [pushed or ("mug" if virtual else "object")]}
-        plan = plan_pushes(file, settings, find_model(model), Choices(None, assignments, flags))
+        plan = plan_pushes(file, settings, pusher, Choices(None, assignments, flags))
         log = PushLog(out, plan, seed, threshold_mm / 1000)
         try:
             Pushing(plan, log, operator, dry_run, fault).run(episodes, seed, device)

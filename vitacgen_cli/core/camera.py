@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import PositiveInt, model_validator
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.geometry import invert
@@ -51,8 +53,17 @@ class CameraRecord(Settings):
 
     intrinsics: tuple[_Row3, _Row3, _Row3]
     pose: tuple[_Row4, _Row4, _Row4, _Row4]
-    width: int
-    height: int
+    width: PositiveInt
+    height: PositiveInt
+
+    @model_validator(mode="after")
+    def _is_a_camera(self) -> Self:
+        intrinsics, turn = np.array(self.intrinsics), np.array(self.pose)[:3, :3]
+        if intrinsics.diagonal().min() <= 0:
+            raise ValueError("the diagonal of the intrinsics must be positive.")
+        if not np.allclose(turn @ turn.T, np.eye(3), atol=1e-2) or np.linalg.det(turn) < 0:
+            raise ValueError("the pose must be a rotation and a position.")
+        return self
 
     @classmethod
     def of(cls, camera: Camera) -> "CameraRecord":

@@ -1,7 +1,9 @@
 """Scores touch images as the paper's Table I does: PSNR, SSIM and LPIPS at 128 x 128."""
 
 import math
+import timeit
 import warnings
+from functools import partial
 
 import cv2
 import numpy as np
@@ -11,9 +13,11 @@ from torch import nn
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.errors import RunError
+from vitacgen_cli.generator.network import VTGen
 from vitacgen_cli.generator.vgg import vgg16_features
 
 SIDE = 128
+_LPIPS_EVERY = 16  # frames: on a CPU each costs a hundred times what the other two scores do
 
 
 def lpips_network(name: str) -> nn.Module:
@@ -57,7 +61,10 @@ class Quality:
             for a, b in zip(first, second, strict=True)
         ]
         if self._lpips:
-            colour = (torch.from_numpy(x)[:, None].expand(-1, 3, -1, -1) for x in (first, second))
+            colour = (
+                torch.from_numpy(x[::_LPIPS_EVERY, None]).expand(-1, 3, -1, -1)
+                for x in (first, second)
+            )
             with torch.inference_mode():
                 self._distances += self._lpips(*colour, normalize=True).flatten().tolist()
 
@@ -67,6 +74,14 @@ class Quality:
             "ssim": float(np.mean(self._similarities)),
             "lpips": float(np.mean(self._distances)) if self._distances else None,
         }
+
+
+def frames_per_second(network: VTGen, rgb: Array, context: Array) -> float:
+    """At a batch of one, from bytes in memory to bytes in memory, as on the arm."""
+    run = partial(network.generate, rgb[:1], context[:1])
+    run()
+    count, seconds = timeit.Timer(run).autorange()
+    return count / seconds
 
 
 def psnr(mean_squared_error: float) -> float:

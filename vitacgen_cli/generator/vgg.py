@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vitacgen_cli.core.errors import RunError
+from vitacgen_cli.learning.device import mixed_precision
 
 _REPOSITORY = "timm/vgg16.tv_in1k"
 _THIRD_POOLING = 17
@@ -33,10 +34,11 @@ class PerceptualLoss(nn.Module):
 
     def __init__(self, features: nn.Sequential) -> None:
         super().__init__()
-        self.features = features[:_THIRD_POOLING]
+        self.features = features[:_THIRD_POOLING].to(memory_format=torch.channels_last)
         self.mean = nn.Buffer(torch.tensor(_MEAN).view(3, 1, 1))
         self.std = nn.Buffer(torch.tensor(_STD).view(3, 1, 1))
 
     def forward(self, generated: Tensor, true: Tensor) -> Tensor:
-        first, second = (self.features((x - self.mean) / self.std) for x in (generated, true))
-        return functional.mse_loss(first, second)
+        with mixed_precision(true.device):
+            first, second = (self.features((x - self.mean) / self.std) for x in (generated, true))
+        return functional.mse_loss(first.float(), second.float())
