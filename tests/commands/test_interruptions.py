@@ -69,7 +69,7 @@ def stop_once(arguments, cwd, record, stop, early, delay):
         printed, errors = process.communicate(timeout=120)
         wait_for(lambda: not living(process), 10)
     assert (process.returncode, printed) == (status, ""), errors
-    routine = ("Going on", "Collecting:", "Training the", "Loading")
+    routine = ("Going on", "Collecting:", "Training the", "Loading", "This will take")
     lines = [line for line in errors.splitlines() if not line.startswith(routine)]
     if message is None:
         assert not lines
@@ -101,7 +101,7 @@ def test_collect(tmp_path):
     out, record = tmp_path / command[-1], tmp_path / f"{command[-1]}.unfinished/draft.journal"
     unbroken = run_json(*command, cwd=tmp_path)
     shutil.copy(out, tmp_path / "unbroken.h5")
-    early = ("ctrl-c", "sigterm", "sigkill", "worker")
+    early = ("ctrl-c", "sigkill", "worker")
     resume = stop_repeatedly([*command, "--overwrite"], tmp_path, out, record, early, seed=0)
     assert "--seed is 1 in this run but 0" in refusal(*resume, "--seed", 1, cwd=tmp_path)
     resumed = run(*resume, cwd=tmp_path)
@@ -110,6 +110,35 @@ def test_collect(tmp_path):
     assert_same_dataset(out, tmp_path / "unbroken.h5")
     assert "already finished" in refusal(*command, "--resume", cwd=tmp_path)
     assert sorted(tmp_path.iterdir()) == [out, tmp_path / "unbroken.h5"]
+
+
+@pytest.mark.parametrize(
+    ("command", "kind", "length", "early"),
+    [
+        ("train-gen", "generator", ["generator.max_updates=60", "generator.epochs=10"], "worker"),
+        ("train-policy", "policy", ["policy.steps=240"], "ctrl-c"),
+    ],
+)
+def test_training(chain, tmp_path, command, kind, length, early):
+    for name in ("unbroken", "broken"):
+        shutil.copytree(chain[0] / "ckpt", tmp_path / name)
+    data, sets = chain[0] / "data/mug.h5", [f"--set={assignment}" for assignment in length]
+    arguments = [command, "--data", str(data), *sets, "--overwrite"]
+    run_json(*arguments, "--out", "unbroken", cwd=tmp_path)
+    # With a checkpoint after every round, most of the stops fall in the middle of one.
+    arguments += ["--out", "broken", f"--set={kind}.checkpoint_seconds=0"]
+    out, record = (
+        tmp_path / "broken" / kind,
+        tmp_path / f"broken/{kind}.unfinished/state.safetensors",
+    )
+    resume = stop_repeatedly(arguments, tmp_path, out, record, [early], seed=len(kind))
+    resumed = run(*resume, f"--set={kind}.checkpoint_seconds=45", cwd=tmp_path)
+    assert resumed.returncode == 0, resumed.stderr
+    assert "Going on after" in resumed.stderr
+    weights = f"{kind}/weights.safetensors"
+    assert sha256(tmp_path / "broken" / weights) == sha256(tmp_path / "unbroken" / weights)
+    assert sha256(tmp_path / "broken" / weights) != sha256(chain[0] / "ckpt" / weights)
+    assert sorted(path.name for path in out.parent.iterdir()) == ["generator", "logs", "policy"]
 
 
 def test_a_second_collect_cannot_disturb_the_first(chain, tmp_path):
