@@ -49,7 +49,8 @@ class TrainingLoop:
             raise DivergedError(self._diverged(error)) from None
 
     def _run(self, label: str, rounds: int, play: Round, network: nn.Module, parts: Parts) -> None:
-        forecast, saved, shown = _Forecast(), time.monotonic(), 0
+        forecast, saved, shown = _Forecast(), time.monotonic(), len(self.log.lines)
+        self.log.write_board(self._folder / BOARD)  # a killed run's may be ahead, or moved away
         with progress(label, rounds - self._done) as advance:
             while self._done < rounds:
                 rng = np.random.default_rng([self._seed, self._done])
