@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,12 +8,13 @@ from PIL import Image
 
 from tests.crashes import crash_images
 from tests.synthetic import RECIPE, assert_same_dataset, made_up, write_dataset
-from vitacgen_cli.commands.agents import find_model
+from vitacgen_cli.commands.agents import Model, find_model
 from vitacgen_cli.commands.collecting import Collection
 from vitacgen_cli.commands.recipe import Recipe
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.trees import require_same
 from vitacgen_cli.dataset.draft import drafted
+from vitacgen_cli.learning.card import Card
 from vitacgen_cli.sim import ENV_ID
 from vitacgen_cli.sim.objects.own import load_object
 from vitacgen_cli.sim.settings import SimSettings
@@ -82,10 +84,17 @@ def test_a_changed_input_file_is_named(tmp_path, name, change, message):
 
 
 def test_an_expert_is_known_by_its_weights():
-    model = find_model("pretrained")
-    moved = replace(model, name="copy")
-    retrained = replace(model, card=model.card.model_copy(update={"weights": "0" * 64}))
-    first, same, other = (replace(COLLECTION, model=m).settings for m in (model, moved, retrained))
-    assert first == same
-    with pytest.raises(UserError, match="--expert is the model with weights 0000"):
-        require_same(other, first, ("this run", "that"))
+    def settings(name, weights):
+        model = Model(name, Path(name), Card.model_construct(weights=weights))
+        return replace(COLLECTION, model=model).settings
+
+    assert settings("ckpt", "aaaa") == settings("copy", "aaaa")
+    with pytest.raises(UserError, match="--expert is the model with weights bbbb"):
+        require_same(settings("ckpt", "bbbb"), settings("ckpt", "aaaa"), ("this run", "that"))
+
+
+@pytest.mark.parametrize(("workers", "message"), [(1, "GB free"), (10**6, "GB of memory")])
+def test_a_run_that_cannot_fit_writes_nothing(tmp_path, workers, message):
+    with pytest.raises(UserError, match=message):
+        replace(COLLECTION, workers=workers).collect(range(10**10), tmp_path / "out.h5", tmp_path)
+    assert not list(tmp_path.iterdir())

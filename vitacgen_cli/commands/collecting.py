@@ -1,6 +1,5 @@
 """Collects a range of episodes into a dataset, and joins datasets made so."""
 
-import shutil
 import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, closing
@@ -11,9 +10,10 @@ from typing import Any
 from vitacgen_cli.commands.agents import Model
 from vitacgen_cli.commands.jobs import Job, World, run_groups
 from vitacgen_cli.commands.recipe import Recipe
-from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.files import sha256
+from vitacgen_cli.core.processes import core_count
 from vitacgen_cli.core.progress import console
+from vitacgen_cli.core.room import PROCESS_BYTES, require_disk, require_memory
 from vitacgen_cli.core.seeds import Purpose, episode_seed
 from vitacgen_cli.core.trees import Tree
 from vitacgen_cli.dataset.draft import Draft, drafted, published
@@ -48,6 +48,7 @@ class Collection:
             return
         with self._drafted(out, folder) as draft:
             left = episodes[draft.episodes :]
+            self._require_memory(len(left))
             self.require_space(len(left), out)
             if draft.episodes:
                 console.print(f"Going on after {draft.episodes:,} of {len(episodes):,} episodes.")
@@ -76,13 +77,12 @@ class Collection:
         shown = self.recipe.observation
         generated = self.model.card is not None and self.model.recipe.policy.touch == "generated"
         frame = 3 * shown.size**2 + (1 + generated) * shown.touch_size**2
-        needed = episodes * _TYPICAL_STEPS * frame
-        free = shutil.disk_usage(next(p for p in out.absolute().parents if p.exists())).free
-        if needed > free:
-            raise UserError(
-                f"{episodes:,} episodes need about {needed / 1e9:.3g} GB, and the disk for {out} "
-                f"has {free / 1e9:.3g} GB free."
-            )
+        require_disk(f"Collecting {episodes:,} episodes", episodes * _TYPICAL_STEPS * frame, out)
+
+    def _require_memory(self, episodes: int) -> None:
+        workers = min(self.workers or core_count(), episodes)
+        each = PROCESS_BYTES * (2 if self.model.card else 1)
+        require_memory(f"Collecting with --workers {workers}", PROCESS_BYTES + workers * each)
 
     def _drafted(self, out: Path, folder: Path) -> AbstractContextManager[Draft]:
         return drafted(out, folder, self.recipe.tree, self.seed, ENV_ID)

@@ -18,14 +18,18 @@ def require_memory(work: str, needed: float) -> None:
         )
 
 
-def require_room(work: str, memory: float, disk: float, out: Path) -> None:
-    """Refuse a run that cannot fit, or else say what it needs, in bytes."""
-    require_memory(work, memory)
+def require_disk(work: str, disk: float, out: Path) -> None:
     free = shutil.disk_usage(next(p for p in out.absolute().parents if p.exists())).free
     if disk > free:
         raise UserError(
             f"{work} needs about {_gb(disk)}, and the disk for {out} has {_gb(free)} free."
         )
+
+
+def require_room(work: str, memory: float, disk: float, out: Path) -> None:
+    """Refuse a run that cannot fit, or else say what it needs, in bytes."""
+    require_memory(work, memory)
+    require_disk(work, disk, out)
     console.print(f"{work} needs about {_gb(memory)} of memory and {_gb(disk)} of disk.")
 
 
