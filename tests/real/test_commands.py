@@ -142,7 +142,7 @@ def test_a_camera_that_looks_elsewhere_is_refused(file):
 
 
 def test_a_path_outside_the_rigs_own_workspace_is_refused(file):
-    update_rig(file, {"workspace": {"y_mm": [-15, 15]}})
+    update_rig(file, {"workspace_in_task": {"y_mm": [-15, 15]}})
     rig, model = read_rig(file), Model("blind")
     plan_pushes(file, rig, model, Choices(flags={"sim.path": "straight"}))
     with pytest.raises(UserError, match="outside the workspace in"):

@@ -26,7 +26,7 @@ RecipeOption = Annotated[
     Option(
         "--recipe",
         metavar="NAME|FILE",
-        help="fast, demo, smoke, paper, pretrained, adapt, or a YAML file.",
+        help="fast, demo, smoke, paper, untaught, study, pretrained, adapt, or a YAML file.",
     ),
 ]
 SetOption = Annotated[

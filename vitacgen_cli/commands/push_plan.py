@@ -43,7 +43,7 @@ def plan_pushes(file: Path, rig: RigSettings, model: Model, choices: Choices) ->
     recipe = recipe.anchored() if rig.virtual else recipe  # a real object's name is only a label
     paths = path_source(recipe.sim.path)
     if recipe.sim.path != "simplex":  # which is drawn anew for each push
-        _require_inside(paths(np.random.default_rng(0)), rig.workspace, file)
+        _require_inside(paths(np.random.default_rng(0)), rig.workspace_in_task, file)
     return Plan(rig, rig.calibration, camera, model, recipe, paths)
 
 
