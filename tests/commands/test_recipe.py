@@ -55,7 +55,7 @@ def test_mistakes_are_named(choices, message):
 def test_a_recipe_as_people_type_it(tmp_path):
     (tmp_path / "ma recette é.yaml").write_text(
         "Sim:\n  Tier: HARD\n  objects: Scans/Thé.obj\ncollect:\n  # episodes: 5\n"
-        "policy.steps: 1e5\npolicy:\n  Batch-Size: '16'\n  augment: No\n  init: My_Model\n",
+        "policy.steps: 1e5\npolicy:\n  Batch-Size: '16'\n  Network.Attention_Skip: No\n  init: My_Model\n",
         encoding="utf-16",
     )
     flags = {"policy.method": "Visual_Tactile"}
@@ -71,7 +71,7 @@ def test_a_recipe_as_people_type_it(tmp_path):
         "policy.contrastive.kind": "none",
         "policy.steps": 100_000,
         "policy.batch_size": 8,
-        "policy.augment": False,
+        "policy.network.attention_skip": False,
     }
 
 
@@ -84,7 +84,7 @@ LAYER = st.fixed_dictionaries(
         "mesh.mass_kg": st.floats(0.005, 10),
         "collect.episodes": st.integers(1, 10**6),
         "generator.drills.batch": st.integers(0, 500),
-        "generator.drills.fresh": st.integers(1, 500),
+        "generator.drills.poses": st.integers(1, 200),
         "generator.optimiser.rate": st.floats(1e-9, 1),
         "policy.optimiser.rate": st.floats(1e-9, 1),
         "policy.optimiser.anneal": st.booleans(),
