@@ -73,6 +73,7 @@ def rasterise(
     clip = np.empty((len(vertices), 4))
     screen = np.empty((len(vertices), 2))
     matrix = np.empty((4, 4))
+    spans = np.empty((3, height), np.int64)
     for mesh in range(first, len(frames)):
         for i in range(4):
             for j in range(4):
@@ -100,7 +101,9 @@ def rasterise(
             sides, facing = edges(clip, a, b, c)
             if facing > 1e-12:
                 nearness = plane(sides, facing, clip[a, 2], clip[b, 2], clip[c, 2])
-                _fill(samples, np.int64(face), sides, nearness, int(top), int(bottom), stagger)
+                rows = int(bottom) + 1 - int(top)
+                _find_spans(sides, nearness, int(top), rows, width, stagger, spans)
+                _fill(samples, np.int64(face), nearness[0], int(top), rows, spans)
     return clip
 
 
@@ -160,31 +163,33 @@ def _limits(line: Triple) -> tuple[float, float, float]:
 
 
 @inlined
-def _fill(
-    samples: Array,
-    face: Int,
-    sides: Sides,
-    nearness: Triple,
-    top: int,
-    bottom: int,
-    stagger: float,
+def _find_spans(
+    sides: Sides, nearness: Triple, top: int, rows: int, width: int, stagger: float, spans: Array
 ) -> None:
-    width = samples.shape[1]
+    """For each row of a face: its first column, the one after its last, and its first depth.
+
+    Kept apart from `_fill`, this loop has no branch, so the processor takes many rows at once.
+    """
     across, down, base = nearness
     slope0, start0, end0 = _limits(sides[0])
     slope1, start1, end1 = _limits(sides[1])
     slope2, start2, end2 = _limits(sides[2])
     slope3, start3, end3 = _limits((-across, -down, 1 - base))  # the near plane
-    step = np.int64(min(max(across, -1.0), 1.0) * _DEPTH_STEPS) << FACE_BITS
-    for row in range(top, bottom + 1):
+    for i in range(np.uint64(rows)):
+        row = top + np.int64(i)
         shift = stagger if row & 1 else -stagger
         x0, x1, x2, x3 = slope0 * row, slope1 * row, slope2 * row, slope3 * row
         start = np.ceil(max(x0 + start0, x1 + start1, x2 + start2, x3 + start3, shift) - shift)
         end = np.floor(min(x0 + end0, x1 + end1, x2 + end2, x3 + end3) - shift)
-        if start > min(end, width - 1.0):
-            continue
-        depth = np.int64((across * (start + shift) + down * row + base) * _DEPTH_STEPS)
-        sample = depth << FACE_BITS | face
-        for column in range(np.uint64(start), np.uint64(min(end + 1, width))):
-            samples[np.uint64(row), column] = max(samples[np.uint64(row), column], sample)
+        spans[0, i], spans[1, i] = min(start, width), min(max(end + 1, 0.0), width)
+        spans[2, i] = (across * (start + shift) + down * row + base) * _DEPTH_STEPS
+
+
+@inlined
+def _fill(samples: Array, face: Int, across: float, top: int, rows: int, spans: Array) -> None:
+    step = np.int64(min(max(across, -1.0), 1.0) * _DEPTH_STEPS) << FACE_BITS
+    for i in range(np.uint64(rows)):
+        row, sample = np.uint64(top) + i, spans[2, i] << FACE_BITS | face
+        for column in range(np.uint64(spans[0, i]), np.uint64(spans[1, i])):
+            samples[row, column] = max(samples[row, column], sample)
             sample += step
