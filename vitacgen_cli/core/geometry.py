@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 
 from vitacgen_cli.core.arrays import Array
 
+_IDENTITY = np.eye(4)
+
 
 def transform(rotation: ArrayLike | None = None, position: ArrayLike = (0, 0, 0)) -> Array:
     """The transform that applies a 3 x 3 rotation and then moves to `position`."""
-    matrix = np.eye(4)
+    matrix = _IDENTITY.copy()
     if rotation is not None:
         matrix[:3, :3] = rotation
     matrix[:3, 3] = position
@@ -26,8 +28,8 @@ def upright(x: float, y: float, z: float, yaw: float = 0.0) -> Array:
 
 def invert(pose: Array) -> Array:
     """The inverse of a rigid transform."""
-    rotation = pose[:3, :3].T
-    return transform(rotation, -rotation @ pose[:3, 3])
+    *axes, (x, y, z) = pose[:3].T.tolist()
+    return np.array([*[(a, b, c, -a * x - b * y - c * z) for a, b, c in axes], (0, 0, 0, 1.0)])
 
 
 def apply(pose: Array, points: ArrayLike) -> Array:

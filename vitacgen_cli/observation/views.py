@@ -6,6 +6,7 @@ whatever the scene's depth. The simulator skips the frame and renders the view d
 
 import cmath
 import math
+from functools import cache
 
 import cv2
 import numpy as np
@@ -67,7 +68,7 @@ def blank_outside(image: Image, camera: Camera, view: Camera) -> Image:
     ):
         return image
     inside = cv2.warpPerspective(
-        np.ones((camera.height, camera.width), np.uint8),
+        _ones(camera.height, camera.width),
         matrix,
         (view.width, view.height),
         flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
@@ -75,5 +76,10 @@ def blank_outside(image: Image, camera: Camera, view: Camera) -> Image:
     return np.asarray(cv2.bitwise_and(image, image, mask=inside))
 
 
+@cache
+def _ones(height: int, width: int) -> Image:
+    return np.ones((height, width), np.uint8)
+
+
 def _view_to_frame(camera: Camera, view: Camera) -> Array:
-    return camera.projection[:, :3] @ view.pose[:3, :3] @ np.linalg.inv(view.intrinsics)
+    return camera.projection[:, :3] @ view.pose[:3, :3] @ cv2.invert(view.intrinsics)[1]
