@@ -4,7 +4,6 @@ A colour is one integer with a field for each channel, so that one product blend
 three. A field holds eight bits of colour and leaves the rest for such products.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,7 +30,7 @@ def pack_textures(textures: Sequence[Image]) -> Mipmaps:
     start = 0
     for rows, image in zip(levels, textures, strict=True):
         # Sides that are powers of two halve exactly, and repeat by a bit mask.
-        height, width = (2 ** math.ceil(math.log2(side)) for side in image.shape[:2])
+        height, width = [1 << (side - 1).bit_length() for side in image.shape[:2]]
         for level in range(max(width, height).bit_length()):
             size = max(width >> level, 1), max(height >> level, 1)
             if image.shape[1::-1] != size:

@@ -22,13 +22,12 @@ _BOX_CORNERS = (
     + (0.5 - _BOX_UV[:, 1:]) * _BOX_UPS[:, None]
 ).reshape(-1, 3)
 _BOX_FACES = (4 * np.arange(6)[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3)
+_CUBE = Mesh(_BOX_CORNERS, _BOX_NORMALS.repeat(4, 0), np.tile(_BOX_UV, (6, 1)), _BOX_FACES)
 
 
 def box(size: ArrayLike) -> Mesh:
     """A box centred on the origin, with the whole texture on each face."""
-    return Mesh(
-        _BOX_CORNERS * size, _BOX_NORMALS.repeat(4, 0), np.tile(_BOX_UV, (6, 1)), _BOX_FACES
-    )
+    return Mesh(_CUBE.vertices * size, _CUBE.normals, _CUBE.uv, _CUBE.faces)
 
 
 def lathe(profile: ArrayLike, segments: int) -> Mesh:
@@ -122,5 +121,8 @@ def grid_faces(rows: Array, cells: int) -> Array:
     return (corners + np.array([0, 1, width + 1, 0, width + 1, width])).reshape(-1, 3)
 
 
-def _columns(*values: ArrayLike) -> Array:
-    return np.stack(np.broadcast_arrays(*values), -1).reshape(-1, len(values))
+def _columns(*values: Array | float) -> Array:
+    table = np.empty((*np.broadcast(*values).shape, len(values)), np.result_type(*values))
+    for column, value in enumerate(values):
+        table[..., column] = value
+    return table.reshape(-1, len(values))

@@ -27,7 +27,7 @@ _FAMILY_LIMITS = np.cumsum([chance for chance, _, _ in _FAMILIES[:-1]])
 
 def plain(rgb: ArrayLike) -> Image:
     """The texture of one colour, given from 0 to 255."""
-    return np.clip(rgb, 0, 255).astype(np.uint8).reshape(1, 1, 3)
+    return np.minimum(np.maximum(rgb, 0), 255).astype(np.uint8).reshape(1, 1, 3)
 
 
 def random_colour(rng: np.random.Generator) -> Colour:

@@ -1,7 +1,7 @@
 """The tool: a post under the flange, and a sensor that sticks out from it to the pad."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -81,6 +81,7 @@ def _lowest(mount: Mount) -> float:
     return -min(mount.sensor_height / 2, 0.013)
 
 
+@lru_cache(maxsize=8)  # most episodes have the standard mount
 def _post(mount: Mount) -> Mesh:
     radius, low, top = mount.post_width / 2, _lowest(mount), mount.above
     under = top - mount.plate_height
@@ -95,6 +96,7 @@ def _post(mount: Mount) -> Mesh:
     return join([plate, post, neck]).moved(upright(-mount.behind, 0, 0))
 
 
+@lru_cache(maxsize=8)
 def _sensor(mount: Mount) -> Mesh:
     back, front, side, cut = (
         -mount.sensor_length,
