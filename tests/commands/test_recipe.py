@@ -20,7 +20,7 @@ def test_precedence():
     recipe = Choices("smoke", sets, {"collect.episodes": 9, "policy.envs": None}).resolve()
     assert (recipe.collect.episodes, recipe.policy.envs, recipe.policy.steps) == (9, 3, 80)
     assert recipe.policy.optimiser.rate == 0.0001
-    assert recipe.policy.sac == Recipe().policy.sac
+    assert recipe.policy.contrastive == Recipe().policy.contrastive
 
 
 def test_another_recipe_keeps_the_inputs_world_alone():
