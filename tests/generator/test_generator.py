@@ -21,13 +21,17 @@ from vitacgen_cli.observation.context import CONTEXT_SIZE
 from vitacgen_cli.observation.settings import ObservationSettings
 
 
-def test_the_paper_recipe_gives_its_parameter_count():
+def test_the_papers_network_has_its_parameter_count_and_sees_its_input():
+    torch.manual_seed(0)
     recipe = Choices("paper").resolve()
     network = VTGen(recipe.generator.network, recipe.observation)
     assert parameter_count(network) == 38_467_681
-    frames = np.zeros((1, 128, 128, 3, 3), np.uint8)
-    touch = network.generate(frames, np.zeros((1, CONTEXT_SIZE), np.float32))
-    assert touch.shape == (1, 128, 128, 1)
+    features = []
+    network.refine.register_forward_hook(lambda _, __, output: features.extend(output.float()))
+    frames = np.stack([np.resize(255 * blobs(seed), (3, 3, 128, 128)).T for seed in (0, 1)])
+    touch = network.generate(frames.astype(np.uint8), np.zeros((2, CONTEXT_SIZE), np.float32))
+    assert touch.shape == (2, 128, 128, 1)
+    assert (features[0] - features[1]).std() > 0.2
 
 
 def test_the_perceptual_loss_follows_equation_8():

@@ -37,7 +37,9 @@ class VTGen(nn.Module):
             observation.channels * observation.frames, observation.size, settings.coarse, norm
         )
         channels, side = self.coarse.channels, self.coarse.side
-        self.embedding = layers.embedding(side * side, channels)
+        # With no skip the image passes only through the attention's weights, and with a small
+        # embedding those start so even that almost none of it does.
+        self.embedding = layers.embedding(side * side, channels, 0.2 if self._skip else 1.0)
         self.attention = layers.CrossAttention(channels, settings.heads)
         self.view = (
             layers.mlp(VIEW.stop, [32]).append(nn.Linear(32, channels))

@@ -81,9 +81,9 @@ class CrossAttention(nn.Module):
         return self.out(mixed.transpose(1, 2).reshape(x.shape))
 
 
-def embedding(count: int, width: int) -> nn.Parameter:
+def embedding(count: int, width: int, deviation: float = 0.2) -> nn.Parameter:
     """Learned tokens, 1 x count x width."""
-    return nn.Parameter(0.2 * torch.randn(1, count, width))
+    return nn.Parameter(deviation * torch.randn(1, count, width))
 
 
 def locating_loss(estimate: Tensor, truth: Tensor) -> Tensor:
