@@ -55,7 +55,8 @@ def test_mistakes_are_named(choices, message):
 def test_a_recipe_as_people_type_it(tmp_path):
     (tmp_path / "ma recette é.yaml").write_text(
         "Sim:\n  Tier: HARD\n  objects: Scans/Thé.obj\ncollect:\n  # episodes: 5\n"
-        "policy.steps: 1e5\npolicy:\n  Batch-Size: '16'\n  Network.Attention_Skip: No\n  init: My_Model\n",
+        "policy.steps: 1e5\npolicy:\n  Batch-Size: '16'\n  Network.Attention_Skip: No\n"
+        "  init: My_Model\n",
         encoding="utf-16",
     )
     flags = {"policy.method": "Visual_Tactile"}
