@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from tests.executable import run_json
 
 # A second thread only slows networks this small, and badly so on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Started in the background, tests would pass on to their commands a deafness to Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
