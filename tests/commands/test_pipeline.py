@@ -47,6 +47,7 @@ def test_any_number_of_workers_collects_the_same(chain, tmp_path):
         np.testing.assert_equal(first.read(name).observations, second.read(name).observations)
 
 
+@pytest.mark.slow
 def test_a_copied_model_collects_and_is_scored(chain, tmp_path):
     shutil.copytree(chain[0] / "ckpt", tmp_path / "copy")
     run_json("collect", "--expert", "copy", "--object", "tea box", "--episodes", 3, cwd=tmp_path)
@@ -67,6 +68,7 @@ def test_a_copied_model_collects_and_is_scored(chain, tmp_path):
     assert scores["frames_per_second"] > 0
 
 
+@pytest.mark.slow
 def test_a_scan_goes_through_all_four_stages(scans, tmp_path):
     run_json("collect", "--object", scans / "mug", "--recipe", "smoke", cwd=tmp_path)
     run_json("train-gen", cwd=tmp_path)
