@@ -7,4 +7,4 @@ collect:
 generator:
   max_updates: 1000
 policy:
-  steps: 32000
+  steps: 24000
