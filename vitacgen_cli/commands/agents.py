@@ -44,6 +44,7 @@ class Model:
         if self.folder is None:
             return CONTROLLERS[self.name]
         from vitacgen_cli.learning.device import choose_device
+        from vitacgen_cli.learning.frozen import frozen
         from vitacgen_cli.learning.weights import load_weights
         from vitacgen_cli.policy.agent import PolicyAgent
         from vitacgen_cli.policy.pilot import Pilot
@@ -56,7 +57,7 @@ class Model:
         senses = Senses(recipe.policy, recipe.observation, generator)
         pilot = Pilot(senses)
         load_weights(pilot, self.folder, "policy")
-        return PolicyAgent(pilot.to(place), senses)
+        return PolicyAgent(frozen(pilot, place), senses)
 
     def require_vision_only(self, where: str) -> None:
         if self.recipe.policy.touch == "true":
@@ -102,9 +103,10 @@ def recipe_of(card: Card) -> Recipe:
 
 def load_generator(folder: Path, device: "torch.device") -> "VTGen":
     from vitacgen_cli.generator.network import VTGen
+    from vitacgen_cli.learning.frozen import frozen
     from vitacgen_cli.learning.weights import load_weights
 
     recipe = recipe_of(read_card(folder, "generator"))
     generator = VTGen(recipe.generator.network, recipe.observation)
     load_weights(generator, folder, "generator")
-    return generator.to(device).eval().requires_grad_(False)
+    return frozen(generator, device)

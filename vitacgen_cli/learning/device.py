@@ -27,10 +27,14 @@ def tune_for_training() -> None:
         libc.mallopt(mmap_threshold, 32 << 20)
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
+def compute_type(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware computes in it. Elsewhere it is emulated, and slower."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         native = torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, compute_type(device) == torch.bfloat16)
