@@ -66,6 +66,10 @@ def test_a_copied_model_collects_and_is_scored(chain, tmp_path):
     stored = (tmp_path / "copy/generator/weights.safetensors").stat().st_size
     assert scores["size_mib"] * 2**20 == pytest.approx(stored, rel=0.02)
     assert scores["frames_per_second"] > 0
+    everything = ("--data", "data/tea-box.h5", "--split", "all")
+    assert run_json("evaluate", "--model", "copy", *everything, cwd=tmp_path)["frames"] == sum(
+        dataset.length(name) for name in dataset.names
+    )
 
 
 @pytest.mark.slow

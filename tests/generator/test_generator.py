@@ -12,7 +12,7 @@ from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.dataset.windows import Windows
 from vitacgen_cli.generator import training
 from vitacgen_cli.generator.network import VTGen
-from vitacgen_cli.generator.quality import Quality, lpips_network
+from vitacgen_cli.generator.quality import Quality, lpips_distances, lpips_network
 from vitacgen_cli.generator.settings import GeneratorSettings
 from vitacgen_cli.generator.vgg import PerceptualLoss, vgg16_features
 from vitacgen_cli.learning.layers import parameter_count
@@ -53,9 +53,7 @@ def test_psnr_is_pooled_and_ssim_matches_a_worked_value():
     quality.add(true, true)
     flat_ssim = (2 * 0.7 * 0.5 + 1e-4) / (0.7**2 + 0.5**2 + 1e-4)
     expected = {"psnr": -10 * np.log10(0.02), "ssim": (flat_ssim + 1) / 2}
-    figures = quality.figures()
-    assert figures.pop("lpips") is None
-    assert figures == pytest.approx(expected, rel=1e-3)
+    assert quality.figures() == pytest.approx(expected, rel=1e-3)
 
 
 def blobs(seed):
@@ -82,8 +80,7 @@ def test_lpips_follows_zhang_et_al_on_imagenet_weights():
         vgg, metric = vgg16_features(), lpips_network("vgg")
     except RunError as error:
         pytest.skip(str(error))
-    a, b, quality = blobs(0), blobs(1), Quality(metric)
-    quality.add(a[None, ..., None], b[None, ..., None])
+    a, b = blobs(0), blobs(1)
     mean, deviation = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
     x, expected = (torch.tensor(np.stack([a, b]))[:, None] - mean) / deviation, 0
     for start, end, linear in zip((0, 4, 9, 16, 23), (4, 9, 16, 23, 30), metric.lins, strict=True):
@@ -91,7 +88,8 @@ def test_lpips_follows_zhang_et_al_on_imagenet_weights():
         first, second = nn.functional.normalize(x)
         expected += (linear.model[-1].weight[0] * (first - second) ** 2).sum(0).mean().item()
     assert expected > 0.1
-    assert quality.figures()["lpips"] == pytest.approx(expected, rel=1e-3)
+    distances = lpips_distances(metric, a[None, ..., None], np.stack([b, a])[..., None])
+    assert distances == pytest.approx([expected, 0], rel=1e-3, abs=1e-6)
 
 
 def train(folder, log_folder, updates):

@@ -21,6 +21,11 @@ class Lpips(StrEnum):
     OFF = "off"
 
 
+class Split(StrEnum):
+    TEST = "test"
+    ALL = "all"
+
+
 def evaluate(
     model: Annotated[
         str, Option(metavar="DIR|NAME", help="A folder, pretrained, straight, blind or scripted.")
@@ -34,6 +39,9 @@ def evaluate(
     data: Annotated[
         Path | None, Option(metavar="FILE", help="Score the generator on this test split instead.")
     ] = None,
+    split: Annotated[
+        Split, Option(help="With --data. all is for a dataset that was not trained on.")
+    ] = Split.TEST,
     lpips: Annotated[Lpips, Option(help="With --data. It downloads weights.")] = Lpips.OFF,
     report: Annotated[Path, Option(metavar="DIR", help="Where the report goes.")] = Path("reports"),
     tracks: Annotated[
@@ -59,7 +67,7 @@ def evaluate(
         if data:
             from vitacgen_cli.commands.evaluate_touch import score_generator
 
-            show(*score_generator(model, data, lpips, device))
+            show(*score_generator(model, data, split, lpips, device))
             return
         if sim is Sim.TACTILE_GYM and (objects or tier):
             raise UserError(

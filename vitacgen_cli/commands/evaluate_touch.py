@@ -1,7 +1,7 @@
-"""Scores a generator on a dataset's test split, beside the mean image of its training split."""
+"""Scores a generator on a dataset, beside the mean image of that dataset's training split."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich import box
@@ -10,6 +10,8 @@ from rich.table import Table
 
 from vitacgen_cli.commands.agents import load_generator, model_folder, recipe_of
 from vitacgen_cli.commands.recipe import Recipe
+from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.progress import progress
 from vitacgen_cli.core.settings import check
 from vitacgen_cli.core.trees import require_same
@@ -17,43 +19,68 @@ from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.dataset.windows import Windows
 from vitacgen_cli.learning.card import read_card
 
+if TYPE_CHECKING:
+    from vitacgen_cli.generator.network import VTGen
+
 _MOST_FRAMES = 4096  # spread evenly over the split; neighbouring frames are nearly the same
+_LPIPS_FRAMES = 100  # on a CPU each costs a hundred times what the other two scores do
 
 
 def score_generator(
-    model: str, data: Path, lpips: str, device: str
+    model: str, data: Path, split: str, lpips: str, device: str
 ) -> tuple[dict[str, Any], RenderableType]:
     folder, dataset = model_folder(model), Dataset(data)
-    recipe = recipe_of(read_card(folder, "generator"))
+    card = read_card(folder, "generator")
+    recipe = recipe_of(card)
     require_same(check(Recipe, dataset.recipe, str(data)).shown, recipe.shown, (data, model))
+    if split == "all" and dataset.fingerprint in card.datasets.values():
+        raise UserError(f"{model} was trained on {data}, so only --split test can score it.")
     mean_image = Windows([dataset], "train", recipe.observation).mean_touch()
-    test = Windows([dataset], "test", recipe.observation)
+    scored = Windows([dataset], split, recipe.observation)
 
-    from vitacgen_cli.generator.quality import Quality, frames_per_second, lpips_network
+    from vitacgen_cli.generator.quality import frames_per_second
     from vitacgen_cli.learning.device import choose_device
-    from vitacgen_cli.learning.layers import parameter_count
 
     generator = load_generator(folder, choose_device(device))
+    figures, frames = _figures(generator, mean_image, scored, lpips), min(_MOST_FRAMES, len(scored))
+    title = f"{frames:,} held-out frames"
+    table = Table("", "PSNR, dB", "SSIM", "LPIPS", title=title, box=box.SIMPLE_HEAD)
+    for label, row in zip(("generated touch", "mean image"), figures.values(), strict=True):
+        table.add_row(label, *("-" if value is None else f"{value:.4g}" for value in row.values()))
+    first = next(scored.spread(1))
+    network = {
+        "parameters": card.parameters,
+        "size_mib": 4 * card.parameters / 2**20,
+        "frames_per_second": frames_per_second(generator, first.rgb, first.context),
+    }
+    line = "{parameters:,} parameters, {size_mib:.2f} MiB, {frames_per_second:,.0f} frames a second"
+    return {**figures, "frames": frames, **network}, Group(table, line.format_map(network))
+
+
+def _figures(
+    generator: "VTGen", mean_image: Array, scored: Windows, lpips: str
+) -> dict[str, dict[str, float | None]]:
+    from vitacgen_cli.generator.quality import Quality, lpips_distances, lpips_network
+
     metric = None if lpips == "off" else lpips_network(lpips)
-    generated, floor = Quality(metric), Quality(metric)
-    frames = min(_MOST_FRAMES, len(test))
-    with progress("Scoring the generator", frames) as advance:
-        for batch in test.spread(frames, 32):
+    generated, floor = Quality(), Quality()
+    with progress("Scoring the generator", min(_MOST_FRAMES, len(scored))) as advance:
+        for batch in scored.spread(_MOST_FRAMES, 32):
             true = batch.touch / 255
             generated.add(generator.generate(batch.rgb, batch.context) / 255, true)
             floor.add(np.broadcast_to(mean_image, true.shape), true)
             advance(len(true))
-    figures = {"touch": generated.figures(), "mean_image": floor.figures()}
-    table = Table(
-        "", "PSNR, dB", "SSIM", "LPIPS", title=f"{frames:,} test frames", box=box.SIMPLE_HEAD
-    )
-    for label, row in zip(("generated touch", "mean image"), figures.values(), strict=True):
-        table.add_row(label, *("-" if value is None else f"{value:.4g}" for value in row.values()))
-    parameters = parameter_count(generator)
-    network = {
-        "parameters": parameters,
-        "size_mib": 4 * parameters / 2**20,
-        "frames_per_second": frames_per_second(generator, batch.rgb, batch.context),
+    distances: list[float | None] = [None, None]
+    if metric:
+        rows: list[tuple[float, float]] = []
+        with progress("LPIPS", min(_LPIPS_FRAMES, len(scored))) as advance:
+            for batch in scored.spread(_LPIPS_FRAMES, 20):
+                guesses = generator.generate(batch.rgb, batch.context) / 255, mean_image[None]
+                own, mean = (lpips_distances(metric, g, batch.touch / 255) for g in guesses)
+                rows += zip(own, mean, strict=True)
+                advance(len(own))
+        distances = np.mean(rows, 0).tolist()
+    return {
+        "touch": {**generated.figures(), "lpips": distances[0]},
+        "mean_image": {**floor.figures(), "lpips": distances[1]},
     }
-    line = "{parameters:,} parameters, {size_mib:.2f} MiB, {frames_per_second:,.0f} frames a second"
-    return {**figures, "frames": frames, **network}, Group(table, line.format_map(network))

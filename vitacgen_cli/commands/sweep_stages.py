@@ -72,7 +72,8 @@ class Stages:
 
     def touches(self, generator: Task, dataset: Task, lpips: str) -> Task:
         inputs = ["--model", _from(generator, MODEL), "--data", _from(dataset, DATASET)]
-        return self._stage("evaluate-data", [*inputs, "--lpips", lpips], {}, (generator, dataset))
+        arguments = [*inputs, "--split", "all", "--lpips", lpips]
+        return self._stage("evaluate-data", arguments, {}, (generator, dataset))
 
     def _stage(
         self,

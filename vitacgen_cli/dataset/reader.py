@@ -79,14 +79,15 @@ class Dataset:
         return hashlib.sha256(facts + b"".join(digests)).hexdigest()
 
     def episodes(self, split: str) -> list[str]:
-        """The episodes of a split, which must have true touch and state, to learn or score from."""
+        """The episodes of a split, or `all`. They must have true touch and state."""
         entries = {name: self._entry(name) for name in self.names}
         for name, entry in entries.items():
             if "touch" not in entry.offsets:
                 raise UserError(f"{self.path} has no true touch ({name} lacks obs/touch).")
             if not entry.has_state:
                 raise UserError(f"{self.path} has no true state ({name}/states has no columns).")
-        names = [name for name in self.splits[split] if entries[name].steps]
+        chosen = self.names if split == "all" else self.splits[split]
+        names = [name for name in chosen if entries[name].steps]
         if not names:
             raise UserError(
                 f"{self.path} has too few episodes ({len(entries)}) to fill its '{split}' "

@@ -17,7 +17,6 @@ from vitacgen_cli.generator.network import VTGen
 from vitacgen_cli.generator.vgg import vgg16_features
 
 SIDE = 128
-_LPIPS_EVERY = 16  # frames: on a CPU each costs a hundred times what the other two scores do
 
 
 def lpips_network(name: str) -> nn.Module:
@@ -41,17 +40,12 @@ def lpips_network(name: str) -> nn.Module:
 class Quality:
     """Accumulates over batches of images in [0, 1], each B x h x w x 1."""
 
-    def __init__(self, lpips: nn.Module | None = None) -> None:
-        self._lpips = lpips
+    def __init__(self) -> None:
         self._errors: list[float] = []
         self._similarities: list[float] = []
-        self._distances: list[float] = []
 
     def add(self, generated: Array, true: Array) -> None:
-        first, second = (
-            np.stack([cv2.resize(image.astype(np.float32), (SIDE, SIDE)) for image in images])
-            for images in (generated, true)
-        )
+        first, second = _resized(generated), _resized(true)
         self._errors += np.square(first - second).mean((1, 2)).tolist()
         self._similarities += [
             # The settings of Wang et al. (2004).
@@ -60,20 +54,26 @@ class Quality:
             )
             for a, b in zip(first, second, strict=True)
         ]
-        if self._lpips:
-            colour = (
-                torch.from_numpy(x[::_LPIPS_EVERY, None]).expand(-1, 3, -1, -1)
-                for x in (first, second)
-            )
-            with torch.inference_mode():
-                self._distances += self._lpips(*colour, normalize=True).flatten().tolist()
 
-    def figures(self) -> dict[str, float | None]:
+    def figures(self) -> dict[str, float]:
         return {
             "psnr": psnr(float(np.mean(self._errors))),
             "ssim": float(np.mean(self._similarities)),
-            "lpips": float(np.mean(self._distances)) if self._distances else None,
         }
+
+
+@torch.inference_mode()
+def lpips_distances(metric: nn.Module, generated: Array, true: Array) -> list[float]:
+    """One for each true image. A single generated image is compared with them all."""
+    colour = (
+        torch.from_numpy(_resized(images)[:, None]).expand(-1, 3, -1, -1)
+        for images in (generated, true)
+    )
+    return metric(*colour, normalize=True).flatten().tolist()
+
+
+def _resized(images: Array) -> Array:
+    return np.stack([cv2.resize(image.astype(np.float32), (SIDE, SIDE)) for image in images])
 
 
 def frames_per_second(network: VTGen, rgb: Array, context: Array) -> float:

@@ -58,7 +58,7 @@ class Section(Settings):
 
 
 class TouchScoring(Section):
-    episodes: int = Field(100, ge=3)  # recorded for each object, tier and seed; a tenth is scored
+    episodes: int = Field(100, ge=3)  # recorded for each object, tier and seed
     lpips: Literal["vgg", "alex", "off"] = "off"
 
 

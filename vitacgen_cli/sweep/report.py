@@ -22,7 +22,7 @@ _PUSHING = (
 )
 _TOUCH = (
     "Touch is scored at 128 x 128 on episodes that no model was trained on, and averaged over the "
-    "seeds. The mean image is that of other episodes of the same object and tier."
+    "seeds. The mean image is that of seven tenths of those same episodes, which favours it."
 )
 
 
