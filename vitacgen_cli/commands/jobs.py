@@ -18,9 +18,9 @@ from vitacgen_cli.task.path_file import path_source
 
 Result = TypeVar("Result")
 
-# A network decides for many episodes almost as quickly as for one. The groups are fixed, so that
-# results do not depend on the number of workers.
-MODEL_GROUP, _CONTROLLER_GROUP = 25, 2
+# A network decides for many episodes almost as quickly as for one, but each needs a 50 MB rig.
+# The groups are fixed, so that results do not depend on the number of workers.
+MODEL_GROUP, _CONTROLLER_GROUP = 10, 2
 
 
 @dataclass(frozen=True)

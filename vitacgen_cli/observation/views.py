@@ -6,10 +6,10 @@ whatever the scene's depth. The simulator skips the frame and renders the view d
 
 import cmath
 import math
-from functools import cache
 
 import cv2
 import numpy as np
+from numba import njit
 
 from vitacgen_cli.core.arrays import Array, Image
 from vitacgen_cli.core.camera import Camera, pinhole
@@ -59,26 +59,25 @@ def as_seen(view: Camera, believed: Camera, true: Camera) -> Camera:
 
 
 def blank_outside(image: Image, camera: Camera, view: Camera) -> Image:
-    """Blacken what `camera` cannot see in a directly rendered view, as `warp` does."""
-    matrix = _view_to_frame(camera, view)
-    right, bottom = view.width - 1, view.height - 1
-    corners = matrix @ ((0, right, 0, right), (0, 0, bottom, bottom), (1, 1, 1, 1))
-    if all(
-        0 <= u < camera.width * w and 0 <= v < camera.height * w for u, v, w in corners.T.tolist()
-    ):
-        return image
-    inside = cv2.warpPerspective(
-        _ones(camera.height, camera.width),
-        matrix,
-        (view.width, view.height),
-        flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP,
-    )
-    return np.asarray(cv2.bitwise_and(image, image, mask=inside))
+    """Blacken, in place, what `camera` cannot see in a directly rendered view, as `warp` does."""
+    _blank(image, _view_to_frame(camera, view), camera.width, camera.height)
+    return image
 
 
-@cache
-def _ones(height: int, width: int) -> Image:
-    return np.ones((height, width), np.uint8)
+@njit(cache=True, fastmath=True)
+def _blank(image: Image, to_frame: Array, width: int, height: int) -> None:
+    last = image.shape[1] - 1
+    for row in range(len(image)):
+        # What the frame holds of a row is one stretch, so the rest lies at the row's two ends.
+        for column, step in ((0, 1), (last, -1)):
+            while 0 <= column <= last:
+                u = to_frame[0, 0] * column + to_frame[0, 1] * row + to_frame[0, 2]
+                v = to_frame[1, 0] * column + to_frame[1, 1] * row + to_frame[1, 2]
+                w = to_frame[2, 0] * column + to_frame[2, 1] * row + to_frame[2, 2]
+                if 0 <= u + w / 2 < width * w and 0 <= v + w / 2 < height * w:
+                    break
+                image[row, column] = 0
+                column += step
 
 
 def _view_to_frame(camera: Camera, view: Camera) -> Array:

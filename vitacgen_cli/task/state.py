@@ -4,12 +4,11 @@ import cmath
 import math
 from typing import NamedTuple
 
-import numpy as np
+from numba import njit
 
 from vitacgen_cli.core.arrays import Array
 
 _SPREAD = math.radians(10)  # wide enough to smooth over the facets of a round hull
-_PROBES = -np.exp(1j * _SPREAD * np.array([[-1], [0], [1]]))
 
 
 class TrueState(NamedTuple):
@@ -36,10 +35,16 @@ class TrueState(NamedTuple):
         return complex(self.x, self.y)
 
 
+@njit(cache=True, fastmath=True)
 def surface_radius(outline: Array, normal: float) -> float:
     """The radius of curvature of a convex outline (complex points) at a given inward normal.
 
     For a support function h of the normal's angle, that radius is h + h''.
     """
-    left, middle, right = (outline * (_PROBES * cmath.rect(1, -normal))).real.max(1).tolist()
+    outward, turn = cmath.rect(-1.0, -normal), cmath.rect(1.0, _SPREAD)
+    left = middle = right = -1e9
+    for point in outline:
+        along = point * outward
+        left, middle = max(left, (along * turn.conjugate()).real), max(middle, along.real)
+        right = max(right, (along * turn).real)
     return (left + right - 2 * middle * math.cos(_SPREAD)) / (2 - 2 * math.cos(_SPREAD))
