@@ -13,7 +13,7 @@ from vitacgen_cli.sim.camera_effects import CameraEffects
 from vitacgen_cli.sim.looks import LookRanges
 from vitacgen_cli.sim.mount import Mount, mount_parts, random_mount
 from vitacgen_cli.sim.objects.body import Body
-from vitacgen_cli.sim.scenery import CORRIDOR_X, CORRIDOR_Y, clutter
+from vitacgen_cli.sim.scenery import CORRIDOR_Y, clutter
 from vitacgen_cli.sim.stage import Stage
 from vitacgen_cli.task.scene import nominal_camera
 
@@ -73,7 +73,7 @@ def test_nothing_hides_the_sensor_from_the_camera():
 def test_clutter_stays_out_of_the_corridor():
     rng = np.random.default_rng(0)
     x, y, _ = np.vstack([part.mesh.vertices for _ in range(50) for part in clutter(rng)]).T
-    assert not ((CORRIDOR_X[0] < x) & (x < CORRIDOR_X[1]) & (np.abs(y) < CORRIDOR_Y)).any()
+    assert not ((x > -0.10) & (x < 0.45) & (np.abs(y) < CORRIDOR_Y)).any()
 
 
 def test_every_mount_ends_at_the_pad_and_clears_the_table():

@@ -1,9 +1,11 @@
 """Runs a model and the reference controllers on the same episodes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.console import Group, RenderableType
 
@@ -22,7 +24,14 @@ from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.observation.views import virtual_view
 from vitacgen_cli.sim.objects.sources import object_source
 
-Trials = dict[str, list[Trial]]  # by object
+
+class _Push(NamedTuple):
+    track: Track
+    film: bytes | None
+
+
+Pushes = dict[str, dict[str, list[_Push]]]  # by controller, and then by object
+Trials = dict[str, dict[str, list[Trial]]]
 
 
 @dataclass(frozen=True)
@@ -50,13 +59,13 @@ class Evaluation:
         """Write the report, and return the command's result."""
         from vitacgen_cli.evaluation.report import Report
 
-        trials, films = self._play(device, workers)
-        results = {
-            controller: [summarise(name, group) for name, group in by_object.items()]
-            for controller, by_object in trials.items()
-        }
+        models = dict.fromkeys([self.model, *map(Model, CONTROLLERS)])
+        pushes = self._play(models, device, workers, film=True)
+        trials = self._trials(pushes)
+        results = _results(trials)
         name, facts = self.model.name, self._facts()
         curves = read_curves(self.model.folder) if self.model.folder else {}
+        films = {key: group[0].film for key, group in pushes[name].items() if group[0].film}
         title = f"Pushing with {name}"
         Report(title, facts, results, trials[name], self.threshold, films, curves).write(file)
         document = facts | {
@@ -70,26 +79,11 @@ class Evaluation:
         self, device: str, workers: int | None, file: Path
     ) -> tuple[dict[str, Any], RenderableType]:
         """Run the model alone and save its tracks, and return the command's result."""
-        recipes, count = self._recipes(), len(self._seeds)
-        worlds = [self._world(self.model, recipe) for recipe in recipes.values()]
-        jobs = [Job(world, self.model, device, self._seeds, Track.of) for world in worlds]
-        tracks = list(run_jobs(jobs, workers, "Evaluating"))
-        save_tracks(tracks, file)
-        trials = [track.trial(self.threshold) for track in tracks]
-        results = [
-            summarise(name or tracks[0].object, trials[index * count : (index + 1) * count])
-            for index, name in enumerate(recipes)
-        ]
-        document = self._facts() | {"results": results, "tracks": str(file)}
-        return document, Group(self._table({self.model.name: results}), f"Tracks: {file}")
-
-    @property
-    def _seeds(self) -> list[int]:
-        count = self.recipe.evaluate.episodes
-        return [episode_seed(Purpose.EVALUATE, self.seed, index) for index in range(count)]
-
-    def _world(self, model: Model, recipe: Recipe) -> World:
-        return World(recipe, model.folder is not None, self.simulator)
+        pushes, name = self._play([self.model], device, workers, film=False), self.model.name
+        save_tracks([push.track for group in pushes[name].values() for push in group], file)
+        results = _results(self._trials(pushes))
+        document = self._facts() | {"results": results[name], "tracks": str(file)}
+        return document, Group(self._table(results), f"Tracks: {file}")
 
     def _table(self, results: Results) -> RenderableType:
         facts = self._facts()
@@ -108,27 +102,33 @@ class Evaluation:
             "seed": self.seed,
         }
 
-    def _play(self, device: str, workers: int | None) -> tuple[dict[str, Trials], dict[str, bytes]]:
-        """Each controller's trials, and a film of the model's first push of each object."""
-        seeds, recipes, jobs = self._seeds, self._recipes(), []
-        trials: dict[str, Trials] = {}
-        for model in dict.fromkeys([self.model, *map(Model, CONTROLLERS)]):
-            trials[model.name] = {name: [] for name in recipes}
-            for name, recipe in recipes.items():
-                world = self._world(model, recipe)
-                filmed = seeds[0] if model is self.model else None
-                digest = partial(_digest, (model.name, name), world, self.threshold, filmed)
-                jobs.append(Job(world, model, device, seeds, digest))
-        films = {}
-        for (controller, name), trial, film in run_jobs(jobs, workers, "Evaluating"):
-            trials[controller][name].append(trial)
-            if film:
-                films[name] = film
-        if self.simulator == "tactile-gym":  # its builds differ in what they push
-            pushed = "+".join(sorted({trial.object for trial in trials[self.model.name][""]}))
-            trials = {controller: {pushed: group[""]} for controller, group in trials.items()}
-            films = {pushed: films[""]} if films else {}
-        return trials, films
+    def _play(
+        self, models: Collection[Model], device: str, workers: int | None, film: bool
+    ) -> Pushes:
+        """With `film`, the model's first push of each object is filmed."""
+        count, recipes, jobs = self.recipe.evaluate.episodes, self._recipes(), []
+        seeds = [episode_seed(Purpose.EVALUATE, self.seed, index) for index in range(count)]
+        for model, recipe in product(models, recipes.values()):
+            world = World(recipe, model.folder is not None, self.simulator)
+            filmed = seeds[0] if film and model is self.model else None
+            jobs.append(Job(world, model, device, seeds, partial(_digest, world, filmed)))
+        played = list(run_jobs(jobs, workers, "Evaluating"))
+        pushes: Pushes = {model.name: {} for model in models}
+        for index, (model, name) in enumerate(product(models, recipes)):
+            group = played[index * count : (index + 1) * count]
+            # Tactile Gym's builds differ in what they push.
+            pushed = name or "+".join(sorted({push.track.object for push in group}))
+            pushes[model.name][pushed] = group
+        return pushes
+
+    def _trials(self, pushes: Pushes) -> Trials:
+        return {
+            controller: {
+                name: [push.track.trial(self.threshold) for push in group]
+                for name, group in by_object.items()
+            }
+            for controller, by_object in pushes.items()
+        }
 
     def _recipes(self) -> dict[str, Recipe]:
         """A recipe for each object, by the name that it has in tables."""
@@ -143,11 +143,15 @@ class Evaluation:
         return recipes
 
 
-def _digest(
-    row: tuple[str, str], world: World, threshold: float, filmed: int | None, episode: Episode
-) -> tuple[tuple[str, str], Trial, bytes | None]:
-    film = _film(world, episode) if episode.seed == filmed else None
-    return row, Trial.of(episode, threshold), film
+def _results(trials: Trials) -> Results:
+    return {
+        controller: [summarise(name, group) for name, group in by_object.items()]
+        for controller, by_object in trials.items()
+    }
+
+
+def _digest(world: World, filmed: int | None, episode: Episode) -> _Push:
+    return _Push(Track.of(episode), _film(world, episode) if episode.seed == filmed else None)
 
 
 def _film(world: World, episode: Episode) -> bytes | None:

@@ -66,7 +66,7 @@ class PushLog:
         }
         spread = f"{error['mean']:.1f} ± {error['std']:.1f} mm" if measured else "unknown"
         spread += f", from {measured} of {len(self.trials)} pushes"
-        shown = {key.replace("_", ", "): value for key, value in facts.items() if value is not None}
+        shown = {key: value for key, value in facts.items() if value is not None}
         title = f"Pushing with {plan.model.name} on the {facts['rig']} rig"
         shown["final error"] = spread
         Report(title, shown, results, {name: self.trials}, self._threshold).write(report)

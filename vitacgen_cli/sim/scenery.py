@@ -15,7 +15,6 @@ from vitacgen_cli.render.primitives import box, lathe
 from vitacgen_cli.render.textures import plain, random_colour, random_texture
 from vitacgen_cli.task.scene import BASE_LINK
 
-CORRIDOR_X = (-0.10, 0.45)
 CORRIDOR_Y = 0.20  # to each side
 
 _BASE_X, _BASE_Y, _PLATE_HEIGHT = BASE_LINK[:3, 3].tolist()
