@@ -13,6 +13,7 @@ from vitacgen_cli.commands.recipe import Recipe
 from vitacgen_cli.core.trees import merge
 from vitacgen_cli.dataset.reader import Dataset
 from vitacgen_cli.learning import drill_pool
+from vitacgen_cli.learning.device import CPU
 from vitacgen_cli.learning.loop import TrainingLoop
 from vitacgen_cli.policy import training, workers
 from vitacgen_cli.policy.pilot import Pilot
@@ -43,7 +44,7 @@ def learned(chain, changes, folder, make_env=PushEnv, data=None, source=drills, 
     """The weights that come of training with some changes to the `smoke` recipe's policy."""
     recipe = find_model(str(chain[0] / "ckpt")).recipe
     settings = type(recipe.policy)(**merge(merge(recipe.tree["policy"], SHORT), changes))
-    senses = Senses(settings, recipe.observation, load_generator(chain[0] / "ckpt", "cpu"))
+    senses = Senses(settings, recipe.observation, load_generator(chain[0] / "ckpt", CPU))
     datasets = [Dataset(data or chain[0] / "data/mug.h5")]
     torch.manual_seed(0)
     pilot, loop = Pilot(senses), loop or TrainingLoop(folder, 0, math.inf, print)
@@ -52,6 +53,8 @@ def learned(chain, changes, folder, make_env=PushEnv, data=None, source=drills, 
         mock.patch.object(drill_pool, "Remote", SameProcess),
         mock.patch.object(training, "simulating_cores", lambda: cores),
     ):
-        pool = drill_pool.DrillPool(source, settings.drills, senses.observe_still, cores, 0)
+        pool = drill_pool.DrillPool(
+            source, settings.drills, senses.observe_still, cores, 0, pilot.device
+        )
         training.train_policy(pilot, senses, make_env, datasets, pool, loop, 0)
     return parameters_to_vector(weight.contiguous() for weight in pilot.parameters())

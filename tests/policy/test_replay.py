@@ -19,10 +19,10 @@ class PlainList:
         self.history = ObservationSettings(frames=frames, frame_gap=gap)
         self.rng, self.stacks, self.transitions = np.random.default_rng(0), [], {}
 
-    def replay(self, capacity, envs=1):
+    def replay(self, capacity, envs=1, gap=1):
         rgb = spaces.Box(0, 255, (2, 2, self.history.frames, 3), np.uint8)
         space = spaces.Dict(rgb=rgb, id=spaces.Box(0, np.inf, (1,)))
-        return FrameReplay(capacity, space, self.history, envs)
+        return FrameReplay(capacity, space, self.history, envs, gap)
 
     def observe(self, frames):
         frames.append(self.rng.integers(256, size=(2, 2, 3), dtype=np.uint8))
@@ -53,6 +53,12 @@ class PlainList:
         found = np.column_stack([then, drawn.actions[:, 0], drawn.rewards, drawn.discounts])
         np.testing.assert_allclose(found, [self.follow(at, reach) for at in now], rtol=1e-5)
         return set(now)
+
+    def check_frames(self, source, count):
+        drawn = source.frames(count, KEYS, self.rng)
+        ids = drawn["id"][:, 0].astype(int)
+        np.testing.assert_equal(drawn, self.batch(ids))
+        return set(ids)
 
     def fill(self, replay, steps, ending):
         """Yields the ids of the newest transitions after each step."""
@@ -85,6 +91,19 @@ def test_a_ring_that_wraps_equals_a_plain_list(frames, gap, capacity, envs, reac
     replay = plain.replay(capacity, envs)
     for _ in plain.fill(replay, 45, ending):
         plain.check(replay, 20, reach)
+        plain.check_frames(replay, 20)
+
+
+@pytest.mark.parametrize("capacity", [1, 50, 3000])
+def test_with_a_gap_it_keeps_every_transition_and_a_quarter_of_the_images(capacity):
+    plain = PlainList(frames=1)
+    replay = plain.replay(capacity, 3, gap=4)
+    for _ in plain.fill(replay, 100, 0.15):
+        plain.check_frames(replay, 20)
+    assert len(replay.images["rgb"]) == len(replay.rows["id"]) / 4
+    assert len(plain.check_frames(replay, 4000)) == pytest.approx(replay.size() / 4, abs=3)
+    drawn = replay.transitions(8000, ["id"], plain.rng, GAMMA, 1).observations["id"]
+    assert capacity < 3000 or set(drawn[:, 0]) == set(plain.transitions)
 
 
 @pytest.mark.parametrize("capacity", [60, 3000])

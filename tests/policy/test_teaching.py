@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from vitacgen_cli.learning.layers import tensors
+from vitacgen_cli.learning.rows import tensors
 from vitacgen_cli.observation.context import CONTEXT_SIZE
 from vitacgen_cli.observation.located import HIDDEN
 from vitacgen_cli.observation.memory import MEMORY_SHAPE

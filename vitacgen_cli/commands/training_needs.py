@@ -16,6 +16,7 @@ from vitacgen_cli.learning.layers import parameter_count
 from vitacgen_cli.observation.context import CONTEXT_SIZE
 from vitacgen_cli.policy.pilot import Pilot
 from vitacgen_cli.policy.senses import Senses
+from vitacgen_cli.policy.spaces import image_gap
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -70,7 +71,7 @@ def policy_needs(pilot: Pilot, senses: Senses) -> Needs:
     }
     values = _activations(pilot.perception, images | {"context": torch.zeros(1, CONTEXT_SIZE)})
     window = sum(image.numel() for image in images.values())
-    frame = sum(image[..., 0, :].numel() for image in images.values())
+    frame = sum(image[..., 0, :].numel() for image in images.values()) / image_gap(senses)
     reinforced = getattr(settings, settings.algorithm).batch_size * bool(settings.network.features)
     other = frame * settings.guidance.demonstration_steps + _ENV_BYTES * settings.envs
     if settings.algorithm == "ppo" and reinforced:

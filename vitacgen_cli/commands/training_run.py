@@ -38,7 +38,8 @@ class TrainingRun:
     recipe: Recipe
     out: Path
     seed: int
-    resume_overwrite: tuple[bool, bool]
+    resume: bool
+    overwrite: bool
     started_from: str | None
     generator: Card | None = None  # the one that a policy uses
 
@@ -79,7 +80,7 @@ class TrainingRun:
             require_same(recipe.shown, recipe_of(card).shown, ("the data", init))
             network: Tree = {kind: {"network": card.recipe[kind]["network"]}}
             recipe, started_from = check(Recipe, merge(recipe.tree, network), init), card.weights
-        run = cls(kind, datasets, recipe, out, seed, (resume, overwrite), started_from)
+        run = cls(kind, datasets, recipe, out, seed, resume, overwrite, started_from)
         if kind == "policy" and recipe.policy.touch == "generated":
             card = read_card(out, "generator")
             require_same(recipe.shown, recipe_of(card).shown, ("the data", out / "generator"))
@@ -109,12 +110,12 @@ class TrainingRun:
             save_model(network, card, loop.log.text, model)
 
         with unfinished(
-            self.out / self.kind, self._identity(card), *self.resume_overwrite
+            self.out / self.kind, self._identity(card), self.resume, self.overwrite
         ) as folder:
             disk = max(needs.disk - sum(f.stat().st_size for f in folder.iterdir()), 0)
             require_room(f"Training the {self.kind}", needs.memory(device), disk, folder)
             loop = TrainingLoop(folder, self.seed, settings.checkpoint_seconds, keep)
-            with self._drills(prepare) as drills:
+            with self._drills(prepare, device) as drills:
                 yield loop, drills
             keep(self.out)
             (folder / BOARD).rename(_beside(self.out / "logs" / self.kind))
@@ -130,7 +131,7 @@ class TrainingRun:
         return self.kind == "policy" or self.recipe.generator.drills.batch > 0
 
     @contextmanager
-    def _drills(self, prepare: "Prepare") -> Iterator["DrillPool | None"]:
+    def _drills(self, prepare: "Prepare", device: "torch.device") -> Iterator["DrillPool | None"]:
         from vitacgen_cli.learning.drill_pool import DrillPool
         from vitacgen_cli.sim.drills import serve_drills
 
@@ -140,7 +141,8 @@ class TrainingRun:
             return
         source = partial(serve_drills, recipe.sim, recipe.mesh, recipe.observation)
         seed = int(stream(self.seed, f"{self.kind} drills").integers(2**63))
-        with closing(DrillPool(source, settings, prepare, simulating_cores(), seed)) as pool:
+        pool = DrillPool(source, settings, prepare, simulating_cores(), seed, device)
+        with closing(pool):
             yield pool
 
     def _card(self) -> Card:

@@ -30,19 +30,21 @@ class Windows:
         self._settings = settings
         self._episodes = [(data, name) for data in datasets for name in data.episodes(split)]
         self._starts = np.cumsum([0, *(data.length(name) for data, name in self._episodes)])
-        self._contexts = np.empty((self._starts[-1], CONTEXT_SIZE), np.float32)
+        self.contexts = np.empty((self._starts[-1], CONTEXT_SIZE), np.float32)
         for (dataset, name), start in zip(self._episodes, self._starts, strict=False):
             episode, steps = dataset.read(name, images=False), np.arange(dataset.length(name))
-            self._contexts[start + steps] = context(episode.observations["tcp"], steps, episode)
+            self.contexts[start + steps] = context(episode.observations["tcp"], steps, episode)
 
     def __len__(self) -> int:
-        return len(self._contexts)
+        return len(self.contexts)
 
     def batch(self, index: Array) -> Batch:
-        steps = self._locate(index)[1]
-        windows = index[:, None] - looking_back(steps, self._settings)
-        rgb = camera_input(self._frames("rgb", windows), self._settings)
-        return Batch(rgb, self._contexts[index], self._frames("touch", index))
+        rgb = camera_input(self._frames("rgb", self.history(index)), self._settings)
+        return Batch(rgb, self.contexts[index], self._frames("touch", index))
+
+    def history(self, index: Array) -> Array:
+        """The steps whose frames make up each window: B x frames."""
+        return index[:, None] - looking_back(self._locate(index)[1], self._settings)
 
     def spread(self, limit: int, batch_size: int = 128) -> Iterator[Batch]:
         """At most `limit` windows, evenly spaced through the split."""

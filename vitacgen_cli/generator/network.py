@@ -87,9 +87,12 @@ class VTGen(nn.Module):
             logits = functional.interpolate(logits.contiguous(), self._touch_size, mode="bilinear")
         return logits.sigmoid(), estimate
 
+    @torch.no_grad()
+    def feel(self, rgb: Array | Tensor, context: Array | Tensor) -> Tensor:
+        """Touch images as a sensor gives them, B x h x w x 1 bytes, left on the device."""
+        depth, _ = self(*(torch.as_tensor(x, device=self.embedding.device) for x in (rgb, context)))
+        return depth.mul(255).round().byte().permute(0, 2, 3, 1)
+
     @torch.inference_mode()
     def generate(self, rgb: Array, context: Array) -> Array:
-        """Touch images as a sensor gives them: B x h x w x 1 bytes."""
-        device = self.embedding.device
-        depth, _ = self(torch.from_numpy(rgb).to(device), torch.from_numpy(context).to(device))
-        return depth.mul(255).round().byte().squeeze(1).cpu().numpy()[..., None]
+        return self.feel(rgb, context).cpu().numpy()

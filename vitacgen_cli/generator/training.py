@@ -15,14 +15,16 @@ from vitacgen_cli.core.seeds import stream
 from vitacgen_cli.dataset.windows import Batch, Windows
 from vitacgen_cli.generator.network import VTGen
 from vitacgen_cli.generator.quality import psnr
+from vitacgen_cli.generator.resident import quickest
 from vitacgen_cli.generator.settings import GeneratorSettings
 from vitacgen_cli.generator.vgg import PerceptualLoss, vgg16_features
 from vitacgen_cli.learning.checkpoint import Fields, Parts
-from vitacgen_cli.learning.drill_pool import DrillPool, Rows
+from vitacgen_cli.learning.drill_pool import DrillPool
 from vitacgen_cli.learning.layers import locating_loss
 from vitacgen_cli.learning.log import TrainingLog
 from vitacgen_cli.learning.loop import TrainingLoop
 from vitacgen_cli.learning.optimiser import Optimiser
+from vitacgen_cli.learning.rows import Rows, joined, tensors
 from vitacgen_cli.observation.history import camera_input, held_still
 from vitacgen_cli.observation.settings import ObservationSettings
 
@@ -40,14 +42,16 @@ class GeneratorTraining:
         settings: GeneratorSettings,
         seed: int,
     ) -> None:
-        self._network, self._train, self._drills = network, train, drills
+        self._network, self._count, self._drills = network, len(train), drills
         self._settings, self._seed = settings, seed
         updates = math.ceil(settings.epochs * len(train) / settings.batch_size)
         self._updates = min(updates, settings.max_updates or updates)
+        device = network.embedding.device
+        self._train = quickest(train, self._updates * settings.batch_size, device)
         self._optimiser = Optimiser(network.parameters(), settings.optimiser)
         self._perceptual = None
         if settings.perceptual_weight:
-            self._perceptual = PerceptualLoss(vgg16_features()).to(network.embedding.device)
+            self._perceptual = PerceptualLoss(vgg16_features()).to(device)
         self._held_out = list(valid.spread(settings.validation_frames, _VALIDATION_BATCH))
         mean_image = train.mean_touch()
         self._floor = _psnr([batch.touch / 255 - mean_image for batch in self._held_out])
@@ -67,7 +71,7 @@ class GeneratorTraining:
         return {"valid_psnr": self._best, "mean_image_psnr": self._floor}
 
     def _update(self, log: TrainingLog, update: int, rng: np.random.Generator) -> None:
-        settings, count = self._settings, len(self._train)
+        settings, count = self._settings, self._count
         epoch, place = divmod(update, max(count // settings.batch_size, 1))
         batch = self._train.batch(_shuffled(count, settings.batch_size, self._seed, epoch)[place])
         drills = self._drills.draw(update, rng) if self._drills else None
@@ -96,11 +100,8 @@ def _losses(
     network: VTGen, batch: Batch, drills: Rows | None, perceptual: PerceptualLoss | None
 ) -> dict[str, Tensor]:
     device = network.embedding.device
-    arrays = [
-        np.concatenate([rows, drills[key]]) if drills else rows
-        for key, rows in batch._asdict().items()
-    ]
-    rgb, context, touch = (torch.from_numpy(array).to(device) for array in arrays)
+    rows = {k: joined([own, drills[k]]) if drills else own for k, own in batch._asdict().items()}
+    rgb, context, touch = tensors(rows, device).values()
     generated, estimate = network(rgb, context)
     touch = touch[:, None, :, :, 0] / 255
     losses = {"pixel": functional.mse_loss(generated, touch)}

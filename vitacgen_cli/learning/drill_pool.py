@@ -3,15 +3,16 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
+import torch
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.remote import Remote, Start
 from vitacgen_cli.core.seeds import Purpose, episode_seed
 from vitacgen_cli.learning.journal import Journal
+from vitacgen_cli.learning.rows import Rows
 from vitacgen_cli.learning.settings import DrillSettings
 from vitacgen_cli.observation.context import CONTEXT_SIZE, VIEW, blurred
 
-Rows = dict[str, Array]
 Prepare = Callable[[Mapping[str, Array], Array], Rows]
 
 CAPACITY = 8192
@@ -25,9 +26,15 @@ class DrillPool:
     """
 
     def __init__(
-        self, source: Start, settings: DrillSettings, prepare: Prepare, workers: int, seed: int
+        self,
+        source: Start,
+        settings: DrillSettings,
+        prepare: Prepare,
+        workers: int,
+        seed: int,
+        device: torch.device,
     ) -> None:
-        self.rows = Journal(CAPACITY)
+        self.rows = Journal(CAPACITY, device)
         self._prepare, self._settings, self._seed = prepare, settings, seed
         self._remotes = [Remote(source) for _ in range(workers)]
         self._started = False

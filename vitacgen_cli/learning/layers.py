@@ -1,18 +1,13 @@
 """Building blocks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.learning.settings import Convolutions, Norm
-
-
-def tensors(arrays: Mapping[str, Array], device: torch.device) -> dict[str, Tensor]:
-    return {key: torch.from_numpy(array).to(device) for key, array in arrays.items()}
 
 
 def planes(images: Tensor) -> Tensor:

@@ -22,8 +22,8 @@ def held_still(images: Array, settings: ObservationSettings) -> Array:
 
 
 def stack(windows: Array) -> Array:
-    """B x N x H x W x C as B x H x W x N x C, which is how convolutions want it."""
-    return np.ascontiguousarray(np.moveaxis(windows, 1, 3))
+    """B x N x H x W x C as B x H x W x N x C, as convolutions want it. Tensors will do too."""
+    return windows.swapaxes(1, 2).swapaxes(2, 3)
 
 
 def camera_input(windows: Array, settings: ObservationSettings) -> Array:

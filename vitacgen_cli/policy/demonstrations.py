@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.progress import progress
@@ -15,17 +16,18 @@ from vitacgen_cli.observation.memory import blank, remember
 from vitacgen_cli.policy.labels import privileged
 from vitacgen_cli.policy.replay import FrameReplay
 from vitacgen_cli.policy.senses import Observation, Senses
-from vitacgen_cli.policy.spaces import replay_space
 from vitacgen_cli.task.scene import MAX_STEPS
 from vitacgen_cli.task.scoring import Scorer
 
 
-def load_demonstrations(datasets: Sequence[Dataset], senses: Senses) -> FrameReplay | None:
+def load_demonstrations(
+    datasets: Sequence[Dataset], senses: Senses, device: torch.device
+) -> FrameReplay | None:
     """Whole training episodes from each dataset in turn, until the recipe's count is reached."""
     wanted = min(senses.policy.guidance.demonstration_steps, sum(d.steps for d in datasets))
     if not wanted:
         return None
-    replay = FrameReplay(wanted + MAX_STEPS + 1, replay_space(senses), senses.observation)
+    replay = FrameReplay.of(senses, wanted + MAX_STEPS + 1, 1, device)
     turns = itertools.zip_longest(*([(d, name) for name in d.episodes("train")] for d in datasets))
     with progress("Loading demonstrations", wanted) as advance:
         for dataset, name in filter(None, itertools.chain.from_iterable(turns)):

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from vitacgen_cli.learning.rows import Rows, joined
 from vitacgen_cli.policy.replay import FrameReplay, Transitions
-from vitacgen_cli.policy.senses import Observation
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Experience:
     demonstrations: FrameReplay | None
     least_share: float  # of demonstrations, which give way as the policy's own pushes outgrow them
 
-    def frames(self, count: int, keys: Sequence[str], rng: np.random.Generator) -> Observation:
+    def frames(self, count: int, keys: Sequence[str], rng: np.random.Generator) -> Rows:
         return _joined([source.frames(n, keys, rng) for source, n in self._shares(count, rng)])
 
     def transitions(
@@ -35,5 +35,5 @@ class Experience:
 
 def _joined(parts: Sequence[Any]) -> Any:
     if isinstance(parts[0], dict):
-        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
-    return np.concatenate(parts)
+        return {key: joined([part[key] for part in parts]) for key in parts[0]}
+    return joined(parts)

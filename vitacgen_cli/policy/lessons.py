@@ -3,10 +3,11 @@
 import numpy as np
 
 from vitacgen_cli.learning.checkpoint import Parts
-from vitacgen_cli.learning.drill_pool import DrillPool, Rows
-from vitacgen_cli.learning.layers import locating_loss, tensors
+from vitacgen_cli.learning.drill_pool import DrillPool
+from vitacgen_cli.learning.layers import locating_loss
 from vitacgen_cli.learning.log import TrainingLog
 from vitacgen_cli.learning.optimiser import Optimiser
+from vitacgen_cli.learning.rows import Rows, joined, tensors
 from vitacgen_cli.observation.context import blurred
 from vitacgen_cli.observation.located import LOCATED
 from vitacgen_cli.policy.contrastive import Contrast
@@ -70,4 +71,4 @@ class Lessons:
             "context": blurred(rows["context"], rng),
         }
         drills = self._drills.draw(number, rng) if self._drills else {}
-        return rows | {key: np.concatenate([rows[key], more]) for key, more in drills.items()}
+        return rows | {key: joined([rows[key], more]) for key, more in drills.items()}

@@ -11,7 +11,8 @@ from stable_baselines3.sac.policies import Actor
 from torch import Tensor, nn
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.learning.layers import mlp, tensors
+from vitacgen_cli.learning.layers import mlp
+from vitacgen_cli.learning.rows import tensors
 from vitacgen_cli.observation.context import COURSE
 from vitacgen_cli.observation.memory import MEMORY_SHAPE, remember
 from vitacgen_cli.policy.perception import Perception
@@ -61,12 +62,19 @@ class Pilot(nn.Module):
         return self.actor.mu(self.actor.latent_pi(inputs)).tanh()
 
     @torch.inference_mode()
+    def watch(
+        self, observation: Mapping[str, Array], memories: Array, steps: Array
+    ) -> tuple[Array, Tensor]:
+        """The memories brought up to these steps, and the features seen at them."""
+        percept = self.perception(tensors(observation, self.device))
+        estimates = percept.estimate.cpu().numpy()
+        return remember(memories, estimates, observation["context"], steps), percept.features
+
+    @torch.inference_mode()
     def act(
         self, observation: Mapping[str, Array], memories: Array, steps: Array
     ) -> tuple[Array, Array]:
         """The likeliest actions at these steps, and the memories brought up to them."""
-        seen = tensors(observation, self.device)
-        percept = self.perception(seen)
-        memories = remember(memories, percept.estimate.cpu().numpy(), observation["context"], steps)
-        seen |= tensors({"memory": memories}, self.device)
-        return self.likeliest(self.inputs(seen, percept.features)).cpu().numpy(), memories
+        memories, features = self.watch(observation, memories, steps)
+        known = tensors({"memory": memories, "context": observation["context"]}, self.device)
+        return self.likeliest(self.inputs(known, features)).cpu().numpy(), memories

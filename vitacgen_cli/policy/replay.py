@@ -1,48 +1,68 @@
 """Replay that stores each frame once, and stacks frames as it is sampled."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from gymnasium import spaces
 from stable_baselines3.common.buffers import BaseBuffer
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.learning.checkpoint import Fields
+from vitacgen_cli.learning.checkpoint import Fields, Parts
+from vitacgen_cli.learning.device import CPU
 from vitacgen_cli.learning.journal import Journal
+from vitacgen_cli.learning.rows import Rows
 from vitacgen_cli.observation.history import looking_back, stack
 from vitacgen_cli.observation.settings import ObservationSettings
-from vitacgen_cli.policy.senses import Observation
-from vitacgen_cli.policy.spaces import action_space
+from vitacgen_cli.policy.senses import Observation, Senses
+from vitacgen_cli.policy.spaces import action_space, image_gap, replay_space
 
 
 class Transitions(NamedTuple):
-    observations: Observation
+    observations: Rows
     actions: Array
     rewards: Array  # the discounted sum up to the successor
     discounts: Array  # of the successor's value: 0 where the episode terminated
-    successors: Observation
+    successors: Rows
 
 
 class FrameReplay(BaseBuffer):
     """A ring of frames for each environment. An episode's closing frame takes a slot of its own.
 
-    Images are the space's entries of four axes (H x W x frames x C).
+    Images are the space's entries of four axes (H x W x frames x C). With a `gap`, only every
+    so many steps keep theirs, and `transitions` cannot give them.
     """
 
     def __init__(
-        self, steps: int, space: spaces.Dict, history: ObservationSettings, envs: int = 1
+        self,
+        steps: int,
+        space: spaces.Dict,
+        history: ObservationSettings,
+        envs: int = 1,
+        gap: int = 1,
+        device: torch.device = CPU,
     ) -> None:
-        self._history = history
+        self._history, self._gap = history, gap
         self._reach = (history.frames - 1) * history.frame_gap
-        super().__init__(max(steps // envs, self._reach + 4), space, action_space(), "cpu", envs)
+        size = gap * math.ceil(max(steps // envs, self._reach + 4) / gap)
+        super().__init__(size, space, action_space(), "cpu", envs)
         self._keys = list(space)
         self._stacked = {
             k: box.shape[2] for k, box in space.items() if box.shape and len(box.shape) == 4
         }
-        self.rows = Journal(self.buffer_size * envs)
+        self.rows, self.images = Journal(size * envs), Journal(size * envs // gap, device)
         self._written, self._next_step = np.zeros((2, envs), int)
-        self.heads = Fields(self, "_written", "_next_step")
+
+    @classmethod
+    def of(cls, senses: Senses, steps: int, envs: int, device: torch.device) -> "FrameReplay":
+        return cls(steps, replay_space(senses), senses.observation, envs, image_gap(senses), device)
+
+    @property
+    def parts(self) -> Parts:
+        heads = Fields(self, "_written", "_next_step")
+        return {"replay": self.rows, "replay_images": self.images, "replay_heads": heads}
 
     def size(self) -> int:
         return int(np.minimum(self._written, self.buffer_size).sum())
@@ -74,8 +94,10 @@ class FrameReplay(BaseBuffer):
         self._link(slots[:-1], actions, rewards, terminated & (steps[1:] == len(actions)))
         self._written += len(steps)
 
-    def frames(self, count: int, keys: Sequence[str], rng: np.random.Generator) -> Observation:
-        return self._observe(*self._pick(count, rng), keys)
+    def frames(self, count: int, keys: Sequence[str], rng: np.random.Generator) -> Rows:
+        envs = rng.integers(self.n_envs, size=count)
+        first, end = (-(-counts[envs] // self._gap) for counts in (self._oldest, self._written))
+        return self._observe(envs, self._gap * rng.integers(first, end), keys)
 
     def transitions(
         self, count: int, keys: Sequence[str], rng: np.random.Generator, gamma: float, reach: int
@@ -106,12 +128,12 @@ class FrameReplay(BaseBuffer):
         self._next_step[envs] += 1
 
     def _write(self, slots: Array, observations: Mapping[str, Array], steps: Array) -> None:
-        newest = {
-            key: observations[key][..., -1, :] if key in self._stacked else observations[key]
-            for key in self._keys
-        }
+        kept = slots % self._gap == 0
+        newest = {key: observations[key][..., -1, :][kept] for key in self._stacked}
+        self.images.write(slots[kept] // self._gap, newest)
+        values = {key: observations[key] for key in self._keys if key not in self._stacked}
         self.rows.write(
-            slots, newest | {"steps": steps, "has_successor": np.zeros(len(slots), bool)}
+            slots, values | {"steps": steps, "has_successor": np.zeros(len(slots), bool)}
         )
 
     def _link(self, slots: Array, actions: Array, rewards: Array, terminated: Array) -> None:
@@ -120,10 +142,15 @@ class FrameReplay(BaseBuffer):
             slots, links | {"terminated": terminated, "has_successor": np.ones(len(slots), bool)}
         )
 
-    def _pick(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Uniform among the frames that have a successor and whose history is not overwritten."""
+    @property
+    def _oldest(self) -> Array:
+        """Each environment's first frame whose history has not been overwritten."""
         lost = self._written - self.buffer_size
-        oldest = np.where(lost > 0, lost + self._reach, 0)
+        return np.where(lost > 0, lost + self._reach, 0)
+
+    def _pick(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Uniform among the frames that have a successor."""
+        oldest = self._oldest
         envs, counts = rng.integers(self.n_envs, size=count), np.zeros(count, int)
         unset = np.arange(count)
         while len(unset):
@@ -131,12 +158,12 @@ class FrameReplay(BaseBuffer):
             unset = unset[~self.rows["has_successor"][self._slots(envs[unset], counts[unset])]]
         return envs, counts
 
-    def _observe(self, envs: Array, counts: Array, keys: Sequence[str]) -> Observation:
+    def _observe(self, envs: Array, counts: Array, keys: Sequence[str]) -> Rows:
         slots = self._slots(envs, counts)
         back = looking_back(self.rows["steps"][slots], self._history)
-        windows = self._slots(envs[:, None], counts[:, None] - back)
+        windows = self._slots(envs[:, None], counts[:, None] - back) // self._gap
         return {
-            key: stack(self.rows[key][windows[:, -self._stacked[key] :]])
+            key: stack(self.images[key][windows[:, -self._stacked[key] :]])
             if key in self._stacked
             else self.rows[key][slots]
             for key in keys

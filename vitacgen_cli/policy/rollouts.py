@@ -115,7 +115,7 @@ class Rollouts(VecEnv):
             self._recent[key][index[:, -1]] = column(key)
         windows = {key: images[index] for key, images in self._recent.items()}
         observation = self._senses.observe(windows, column("context"))
-        _, memories = self._pilot.act(observation, self._memories[envs], steps)
+        memories, _ = self._pilot.watch(observation, self._memories[envs], steps)
         self._memories[envs] = memories
         return observation | {"memory": memories, "privileged": column("privileged")}
 

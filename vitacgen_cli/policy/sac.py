@@ -14,8 +14,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from vitacgen_cli.learning.checkpoint import Fields, Parts
-from vitacgen_cli.learning.layers import tensors
 from vitacgen_cli.learning.log import TrainingLog
+from vitacgen_cli.learning.rows import tensors
 from vitacgen_cli.policy.experience import Experience
 from vitacgen_cli.policy.heads import PilotPolicy
 from vitacgen_cli.policy.pilot import Pilot, head_arguments
@@ -86,6 +86,9 @@ class GuidedSac(SAC):
     def _setup_model(self) -> None:
         super()._setup_model()
         assert self.log_ent_coef is not None
+        self.ent_coef_optimizer = torch.optim.Adam(
+            [self.log_ent_coef], self.lr_schedule(1), fused=True
+        )
         self._temperature = torch.nn.Module()  # through which a checkpoint loads it in place
         self._temperature.register_buffer("logarithm", self.log_ent_coef.detach())
 

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.generator.network import VTGen
+from vitacgen_cli.learning.rows import Rows, on_host
 from vitacgen_cli.observation.history import camera_input, held_still, stack
 from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.policy.settings import PolicySettings
@@ -41,14 +40,18 @@ class Senses:
             shapes["touch"] = (touch, touch, frames if self.policy.touch == "true" else 1, 1)
         return shapes
 
-    def observe_still(self, images: Mapping[str, Array], context: Array) -> Observation:
-        return self.observe(
+    def observe_still(self, images: Mapping[str, Array], context: Array) -> Rows:
+        """For drills. Generated touch is left on the generator's device."""
+        return self._rows(
             {k: held_still(images[k], self.observation) for k in self.sensed}, context
         )
 
     def observe(self, windows: Mapping[str, Array], context: Array) -> Observation:
         """Take B x frames x H x W x C of each sensed image. Generate touch if the method does."""
-        observation = {
+        return {key: on_host(column) for key, column in self._rows(windows, context).items()}
+
+    def _rows(self, windows: Mapping[str, Array], context: Array) -> Rows:
+        observation: Rows = {
             key: camera_input(windows[key], self.observation)
             if key == "rgb"
             else stack(windows[key])
@@ -56,7 +59,5 @@ class Senses:
         }
         if self.policy.touch == "generated":
             assert self.generator
-            observation["touch"] = self.generator.generate(observation["rgb"], context)[
-                ..., np.newaxis
-            ]
+            observation["touch"] = self.generator.feel(observation["rgb"], context)[..., None]
         return observation | {"context": context}

@@ -22,6 +22,15 @@ def replay_space(senses: Senses) -> spaces.Dict:
     return spaces.Dict(images | {k: spaces.Box(-np.inf, np.inf, s) for k, s in _VALUES.items()})
 
 
+def image_gap(senses: Senses) -> int:
+    """Steps between the images that replay keeps.
+
+    Those of neighbouring steps are nearly the same, and only frame stacks and an actor that reads
+    features need them all.
+    """
+    return 1 if senses.policy.network.features or senses.observation.frames > 1 else 4
+
+
 def learner_space(senses: Senses) -> spaces.Dict:
     """What the actor and the critic read: no images, unless the actor takes features of them."""
     whole = replay_space(senses)

@@ -20,7 +20,6 @@ from vitacgen_cli.policy.replay import FrameReplay
 from vitacgen_cli.policy.rollouts import Rollouts
 from vitacgen_cli.policy.sac import GuidedSac
 from vitacgen_cli.policy.senses import Senses
-from vitacgen_cli.policy.spaces import replay_space
 from vitacgen_cli.policy.workers import Workers
 
 _LOG_LINES = 40
@@ -38,11 +37,9 @@ def train_policy(
     """Train in place. Either algorithm gets the same steps, and the same lessons in seeing."""
     settings, log = senses.policy, loop.log
     with closing(Workers(make_env, settings.envs, seed, simulating_cores())) as workers:
-        replay = FrameReplay(
-            settings.replay_steps, replay_space(senses), senses.observation, settings.envs
-        )
+        replay = FrameReplay.of(senses, settings.replay_steps, settings.envs, pilot.device)
         share = settings.guidance.demonstration_share
-        experience = Experience(replay, load_demonstrations(datasets, senses), share)
+        experience = Experience(replay, load_demonstrations(datasets, senses, pilot.device), share)
         rollouts = Rollouts(workers, pilot, senses, replay, log)
         algorithm = GuidedSac if settings.algorithm == "sac" else GuidedPpo
         learner = algorithm(pilot, rollouts, experience, settings, log)
@@ -57,6 +54,5 @@ def train_policy(
                 log.record({"steps": learner.num_timesteps})
                 log.write((number + 1) * learner.horizon)
 
-        parts = {**learner.parts, **lessons.parts}
-        parts |= {"rollouts": rollouts, "replay": replay.rows, "replay_heads": replay.heads}
+        parts = {**learner.parts, **lessons.parts, **replay.parts, "rollouts": rollouts}
         loop.run("Training the policy", rounds, play, pilot, parts)
