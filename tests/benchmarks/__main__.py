@@ -1,27 +1,33 @@
 """`make bench`. Name modules to run only those: `python -m tests.benchmarks rendering`."""
 
 import importlib
+import math
 import sys
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+MODULES = ("rendering", "simulation", "commands", "pipeline", "real", "learning")
+HEADINGS = ("Work", "Ours", "Beside", "Theirs", "Theirs over ours", "Target")
 
-MODULES = ("rendering", "simulation", "real")
+
+def cells(row):
+    """`target` is the most that ours may be, and `times` the least that the ratio may."""
+    ours, theirs, most = (
+        f"{float(f'{row[key]:.3g}'):,g} {row['unit']}" if key in row else ""
+        for key in ("ours", "peer", "target")
+    )
+    ratio = row["peer"] / row["ours"] if "peer" in row else None
+    if "times" in row and ratio:
+        target, missed = f"{row['times']:g} times", ratio < row["times"]
+    else:
+        target, missed = most, row["ours"] > row.get("target", math.inf)
+    beside = row.get("peer_name", ""), theirs, f"{ratio:.3g}" if ratio else ""
+    return row["work"], ours, *beside, target + ", **missed**" * bool(missed)
 
 
 def main():
-    table = Table("Work", "Ours", "At most", "Beside", "Theirs", "Times as fast", box=box.MARKDOWN)
+    print("|", " | ".join(HEADINGS), "|\n" + "|---" * len(HEADINGS) + "|")
     for name in sys.argv[1:] or MODULES:
-        print(f"Measuring {name}", file=sys.stderr)
         for row in importlib.import_module(f"tests.benchmarks.{name}").measure():
-            ours, target, theirs = (
-                f"{float(f'{row[key]:.3g}'):g} {row['unit']}" if key in row else ""
-                for key in ("ours", "target", "peer")
-            )
-            ratio = f"{row['peer'] / row['ours']:.1f}" if "peer" in row else ""
-            table.add_row(row["work"], ours, target, row.get("peer_name", ""), theirs, ratio)
-    Console(width=200).print(table)
+            print("|", " | ".join(cells(row)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,16 +5,16 @@ are spared posing, segmentation masks and reflections.
 """
 
 import importlib.util
-import math
 import os
 import timeit
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 
+import cv2
 import numpy as np
 
-from tests.render.bullet_scene import bullet_scene
+from tests.render.bullet_scene import bullet_scene, colour_and_depth
 from vitacgen_cli.core.arrays import Array, Image
 from vitacgen_cli.core.camera import Camera
 from vitacgen_cli.core.geometry import upright
@@ -33,6 +33,7 @@ from vitacgen_cli.task.scene import TOOL_HEIGHT, nominal_camera
 
 LAMP = (0.36, -0.48, 0.8)
 TOOL = upright(0.1, 0, TOOL_HEIGHT)
+TIMES = {"PyBullet": 20, "MuJoCo on OSMesa": 5}
 VIEWS = (
     ObservationSettings(view="tool", size=64),
     ObservationSettings(view="tool", size=128),
@@ -60,11 +61,21 @@ def measure() -> list[dict]:
             work = f"Render the {settings.size} px {settings.view} view" + " with shadows" * shadows
             for name, peer in peers.items():
                 with peer(posed, view, shadows) as draw:
+                    _require_alike(scene.draw(view, poses), draw(), f"{name}: {work}")
                     ours, theirs = _best(partial(scene.draw, view, poses), 40), _best(draw, 3)
                 rows.append(
                     {"work": work, "ours": ours, "peer": theirs, "peer_name": name, "unit": "ms"}
+                    | ({"times": TIMES[name]} if name in TIMES else {})
                 )
     return rows
+
+
+def _require_alike(ours: Image, theirs: Image | tuple, what: str) -> None:
+    """The lights differ, but a peer that draws something else would make its time meaningless."""
+    picture = colour_and_depth(theirs)[0] if isinstance(theirs, tuple) else theirs
+    first, second = (cv2.blur(np.ascontiguousarray(x, np.uint8), (3, 3)) for x in (ours, picture))
+    likeness = np.corrcoef(first.ravel(), second.ravel())[0, 1]
+    assert likeness > 0.7, f"{what}: a correlation of only {likeness:.2f}"
 
 
 def _best(draw: Callable[[], object], frames: int) -> float:
@@ -121,8 +132,15 @@ def _mujoco(
     spec.worldbody.add_light(type=sun, pos=LAMP, dir=np.negative(LAMP), castshadow=shadows)
     turn = np.empty(4)
     mujoco.mju_mat2Quat(turn, (view.pose[:3, :3] * (1, -1, -1)).ravel())
-    fov = math.degrees(2 * math.atan(view.height / 2 / view.intrinsics[1, 1]))
-    spec.worldbody.add_camera(pos=view.position, quat=turn, fovy=fov)
+    size = np.array([view.width, view.height])
+    spec.worldbody.add_camera(
+        pos=view.position,
+        quat=turn,
+        resolution=size,
+        sensor_size=size / 1000,
+        focal_pixel=view.intrinsics.diagonal()[:2],
+        principal_pixel=(size - 1) / 2 - view.intrinsics[:2, 2],
+    )
     model = spec.compile()
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
