@@ -1,5 +1,5 @@
 # The budget of every run in the sweeps of sweeps/: one model for the three objects together,
-# in about six minutes of one core from collecting to the policy.
+# in six to seven minutes of one core from collecting to the policy.
 sim:
   objects: [tea-box, meat-can, mug]
 collect:

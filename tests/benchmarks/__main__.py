@@ -2,9 +2,11 @@
 
 import importlib
 import math
+import subprocess
 import sys
 
 MODULES = ("rendering", "simulation", "commands", "pipeline", "real", "learning")
+_ONE_MODULE = "import sys, tests.benchmarks.__main__ as bench; bench.print_rows(sys.argv[1])"
 HEADINGS = ("Work", "Ours", "Beside", "Theirs", "Theirs over ours", "Target")
 
 
@@ -23,11 +25,16 @@ def cells(row):
     return row["work"], ours, *beside, target + ", **missed**" * bool(missed)
 
 
+def print_rows(name):
+    for row in importlib.import_module(f"tests.benchmarks.{name}").measure():
+        print("|", " | ".join(cells(row)), "|", flush=True)
+
+
 def main():
-    print("|", " | ".join(HEADINGS), "|\n" + "|---" * len(HEADINGS) + "|")
+    print("|", " | ".join(HEADINGS), "|\n" + "|---" * len(HEADINGS) + "|", flush=True)
     for name in sys.argv[1:] or MODULES:
-        for row in importlib.import_module(f"tests.benchmarks.{name}").measure():
-            print("|", " | ".join(cells(row)), "|", flush=True)
+        # Each in a new process: training crashes in one that has loaded the peers' libraries.
+        subprocess.run([sys.executable, "-c", _ONE_MODULE, name], check=True)
 
 
 if __name__ == "__main__":
