@@ -11,6 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numba import njit
 
+from vitacgen_cli.core.arrays import Array
+
 Int: TypeAlias = int | np.integer[Any]
 Triple: TypeAlias = tuple[float, float, float]
 
@@ -26,3 +28,13 @@ def cross(p: Triple, q: Triple) -> Triple:
 @inlined
 def dot(p: Triple, q: Triple) -> float:
     return p[0] * q[0] + p[1] * q[1] + p[2] * q[2]
+
+
+@inlined
+def transformed(matrix: Array, vector: Triple, w: float) -> Triple:
+    """The first three rows of a matrix, times (vector, w)."""
+    return (
+        dot(vector, (matrix[0, 0], matrix[0, 1], matrix[0, 2])) + matrix[0, 3] * w,
+        dot(vector, (matrix[1, 0], matrix[1, 1], matrix[1, 2])) + matrix[1, 3] * w,
+        dot(vector, (matrix[2, 0], matrix[2, 1], matrix[2, 2])) + matrix[2, 3] * w,
+    )

@@ -1,14 +1,9 @@
-"""Light, worked out at the vertices."""
+"""Light. Its strengths are worked out at the vertices."""
 
 from typing import NamedTuple
 
-from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.render.jit import Int, Triple, dot, inlined
-from vitacgen_cli.render.shadows import ShadowMap
-
-# The values at a vertex that are interpolated across its faces.
-VALUES = 9
-ONE, U, V, AMBIENT, DIFFUSE, SPECULAR, SHADOW_X, SHADOW_Y, SHADOW_NEARNESS = range(VALUES)
+from vitacgen_cli.render.jit import Triple, dot, inlined
+from vitacgen_cli.render.lanes import Lanes, maximum, where
 
 
 class Light(NamedTuple):
@@ -23,35 +18,30 @@ class Light(NamedTuple):
 
 
 @inlined
-def light_vertex(
-    vertex: Array,
-    pose: Array,
-    eye: Triple,
-    light: Light,
-    shadows: ShadowMap,
-    mesh: Int,
-    values: Array,
-) -> None:
-    """Fill `values` for a vertex: its position, normal and texture coordinates."""
-    x, y, z = _times(pose, vertex[0], vertex[1], vertex[2], 1.0)
-    normal = nx, ny, nz = _times(pose, vertex[3], vertex[4], vertex[5], 0.0)
+def strengths(
+    place: tuple[Lanes, ...], normal: tuple[Lanes, ...], eye: Triple, light: Light
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The shares of the ambient and of the lamp that reach vertices, and their highlights."""
     facing = dot(normal, light.direction)
-    sight = eye[0] - x, eye[1] - y, eye[2] - z
-    mirrored = 2 * facing * dot(normal, sight) - dot(light.direction, sight)
-    gleam = (max(mirrored, 0.0) ** 2 / dot(sight, sight)) ** 4
-    values[ONE], values[U], values[V] = 1.0, vertex[6], vertex[7]
-    values[AMBIENT] = 1 + dot(normal, light.fill)
-    values[DIFFUSE] = max(facing, 0.0)
-    values[SPECULAR] = 255 * light.specular * gleam if facing > 0 else 0.0
-    off = shadows.clearance[mesh]
-    spot = _times(shadows.projection, x + off * nx, y + off * ny, z + off * nz, 1.0)
-    values[SHADOW_X], values[SHADOW_Y], values[SHADOW_NEARNESS] = spot
+    sight = eye[0] - place[0], eye[1] - place[1], eye[2] - place[2]
+    mirrored = maximum(2 * facing * dot(normal, sight) - dot(light.direction, sight), 0)
+    gleam = mirrored * mirrored / dot(sight, sight)
+    gleam *= gleam
+    highlight = where(facing > 0, 255 * light.specular * gleam * gleam, 0)
+    return 1 + dot(normal, light.fill), maximum(facing, 0), highlight
 
 
 @inlined
-def _times(m: Array, x: float, y: float, z: float, w: float) -> Triple:
+def lit(paint: tuple[Lanes, ...], strength: tuple[Lanes, ...], light: Light) -> tuple[Lanes, ...]:
+    """Red, green and blue under the three `strengths`."""
     return (
-        m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3] * w,
-        m[1, 0] * x + m[1, 1] * y + m[1, 2] * z + m[1, 3] * w,
-        m[2, 0] * x + m[2, 1] * y + m[2, 2] * z + m[2, 3] * w,
+        _channel(paint[0], strength, light.ambient[0], light.diffuse[0]),
+        _channel(paint[1], strength, light.ambient[1], light.diffuse[1]),
+        _channel(paint[2], strength, light.ambient[2], light.diffuse[2]),
     )
+
+
+@inlined
+def _channel(paint: Lanes, strength: tuple[Lanes, ...], room: float, lamp: float) -> Lanes:
+    ambient, diffuse, highlight = strength
+    return paint * (ambient * room + diffuse * lamp) + highlight * lamp

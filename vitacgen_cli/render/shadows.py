@@ -7,7 +7,8 @@ import numpy as np
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.render.jit import Triple, compiled, inlined
-from vitacgen_cli.render.raster import NEAREST
+from vitacgen_cli.render.lanes import Lanes, cast, pairs, where
+from vitacgen_cli.render.spans import as_sample
 
 _REACH = 0.8  # metres to each side of the origin within which shadows fall
 _RECEIVER_HEIGHT = 0.10  # things up to this height have their shadows in the map
@@ -52,20 +53,14 @@ def fit_shadows(
 
 
 @inlined
-def shadow_at(samples: Array, x: float, y: float, nearness: float) -> float:
+def shadow_at(samples: Array, x: Lanes, y: Lanes, nearness: Lanes) -> Lanes:
     """How much of the four samples around (x, y) lies between a point and the lamp."""
-    # As unsigned numbers, places before the map's start are past its end.
-    column, row = np.uint64(int(x + 1) - 1), np.uint64(int(y + 1) - 1)
-    if column >= np.uint64(samples.shape[1] - 1) or row >= np.uint64(samples.shape[0] - 1):
-        return 0.0
-    right, lower, own = column + np.uint64(1), row + np.uint64(1), int(nearness * NEAREST)
-    a, b = samples[row, column], samples[row, right]
-    c, d = samples[lower, column], samples[lower, right]
-    if max(a, b, c, d) <= own:
-        return 0.0
-    if min(a, b, c, d) > own:
-        return 1.0
-    across, down = x - int(x), y - int(y)
-    above = (a > own) * (1 - across) + (b > own) * across
-    below = (c > own) * (1 - across) + (d > own) * across
-    return above + (below - above) * down
+    height, width = samples.shape
+    inside = (x >= 0) & (y >= 0) & (x < width - 1) & (y < height - 1)
+    column, row = cast(x, np.int32), cast(y, np.int32)
+    upper, own = where(inside, row * width + column, 0), as_sample(nearness)
+    (a, b), (c, d) = pairs(samples, upper), pairs(samples, upper + width)
+    across, down = x - cast(column, np.float32), y - cast(row, np.float32)
+    above = where(a > own, 1 - across, 0) + where(b > own, across, 0)
+    below = where(c > own, 1 - across, 0) + where(d > own, across, 0)
+    return where(inside, above + (below - above) * down, 0)
