@@ -1,6 +1,8 @@
 """The commands as they run on hardware: an operator answers, and no true state is known."""
 
 import os
+import signal
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from tests.virtual.stand_ins import ports, robot, run, still_camera
 from vitacgen_cli.commands import pushing
 from vitacgen_cli.commands.agents import Model, find_model
 from vitacgen_cli.commands.calibrating import Calibrating
+from vitacgen_cli.commands.jobs import World
 from vitacgen_cli.commands.push_log import PushLog
 from vitacgen_cli.commands.push_plan import plan_pushes
 from vitacgen_cli.commands.recipe import Choices, Recipe
@@ -17,6 +20,7 @@ from vitacgen_cli.commands.rig_options import load_rig
 from vitacgen_cli.core.errors import RunError, UserError
 from vitacgen_cli.core.geometry import upright
 from vitacgen_cli.dataset.reader import Dataset
+from vitacgen_cli.dataset.writer import DatasetWriter
 from vitacgen_cli.learning.card import Card
 from vitacgen_cli.observation.camera_range import CameraRange
 from vitacgen_cli.real import camera
@@ -87,6 +91,21 @@ def test_measured_errors_give_the_table_and_the_pad_lifts_clear(
     assert backed[0] < logged.read("demo_0").observations["tcp"][-1, 0] * 1000 - 5
     assert risen == pytest.approx((*backed[:2], 150), abs=2)
     assert over == pytest.approx((0, 0, 150), abs=2) and start == pytest.approx((0, 0, 20), abs=2)
+
+
+def test_a_second_ctrl_c_waits_until_the_push_is_logged(file, monkeypatch):
+    def interrupted(*arguments, add=DatasetWriter.add, **notes):
+        signal.raise_signal(signal.SIGINT)
+        add(*arguments, **notes)
+
+    monkeypatch.setattr(DatasetWriter, "add", interrupted)
+    log = PushLog(file.with_name("log.h5"), plan(file), 0, 0.025)
+    episode = World(Recipe()).rig().reset(0)
+    with pytest.raises(KeyboardInterrupt), ExitStack() as stack:
+        log.open(stack)
+        log.add(episode, None, "the first Ctrl-C")
+    assert len(log.trials) == 1
+    assert Dataset(log.path).group("demo_0").attrs["stopped"] == "the first Ctrl-C"
 
 
 def test_nothing_moves_unless_confirmed(file, answers, plugged_in):
@@ -201,4 +220,4 @@ def test_no_extra(command, tmp_path):
     (tmp_path / "pyrealsense2.py").write_text("raise ImportError('libusb-1.0.so.0 not found')")
     outcome = run(tmp_path, command, env=os.environ | {"PYTHONPATH": str(tmp_path)})
     assert outcome.returncode == 2
-    assert "vitacgen[real]" in outcome.stderr and "apt install libusb" in outcome.stderr
+    assert "'.[real]'" in outcome.stderr and "apt install libusb" in outcome.stderr

@@ -9,6 +9,7 @@ from rich.console import Group, RenderableType
 
 from vitacgen_cli.commands.push_plan import Plan
 from vitacgen_cli.core.errors import UserError
+from vitacgen_cli.core.interrupts import uninterrupted
 from vitacgen_cli.dataset.recording import Recording
 from vitacgen_cli.dataset.writer import DatasetWriter
 from vitacgen_cli.evaluation.results import Trial, summarise
@@ -45,8 +46,9 @@ class PushLog:
         if stopped:
             self._stopped = notes["stopped"] = stopped
             trial = replace(trial, success=False)
-        self._writer.add(replace(Recording.of(episode), success=trial.success), **notes)
-        self.trials.append(trial)
+        with uninterrupted():  # whoever stops an arm with Ctrl-C may well press it twice
+            self._writer.add(replace(Recording.of(episode), success=trial.success), **notes)
+            self.trials.append(trial)
         return trial
 
     def finish(self) -> tuple[dict[str, Any], RenderableType]:

@@ -13,6 +13,6 @@ def require_extra() -> None:
         except ImportError as error:
             raise UserError(
                 f"The robot and camera libraries cannot be loaded ({error}). Install them with "
-                "`pip install 'vitacgen[real]'` on Python 3.11 or 3.12. The camera's also needs "
-                "the system's libusb: `apt install libusb-1.0-0`."
+                "`pip install '.[real]'` in vitacgen's folder, on Python 3.11 or 3.12. The "
+                "camera's also needs the system's libusb: `apt install libusb-1.0-0`."
             ) from None
