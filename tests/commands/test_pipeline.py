@@ -9,6 +9,7 @@ import pytest
 
 from tests.executable import run, run_json
 from vitacgen_cli.commands.agents import find_model
+from vitacgen_cli.commands.evaluate_touch import score_generator
 from vitacgen_cli.core.errors import UserError
 from vitacgen_cli.core.files import sha256
 from vitacgen_cli.dataset.reader import Dataset
@@ -50,7 +51,8 @@ def test_any_number_of_workers_collects_the_same(chain, tmp_path):
 @pytest.mark.slow
 def test_a_copied_model_collects_and_is_scored(chain, tmp_path):
     shutil.copytree(chain[0] / "ckpt", tmp_path / "copy")
-    run_json("collect", "--expert", "copy", "--object", "tea box", "--episodes", 3, cwd=tmp_path)
+    collect = ("collect", "--expert", "copy", "--object", "tea box", "--episodes", 3)
+    run_json(*collect, "--seed", 1, cwd=tmp_path)
     dataset = Dataset(tmp_path / "data/tea-box.h5")
     train, test = dataset.read("demo_0"), dataset.read("demo_2")
     true = test.observations["touch"][:-1] / 255
@@ -70,6 +72,12 @@ def test_a_copied_model_collects_and_is_scored(chain, tmp_path):
     assert run_json("evaluate", "--model", "copy", *everything, cwd=tmp_path)["frames"] == sum(
         dataset.length(name) for name in dataset.names
     )
+
+
+def test_episodes_that_were_trained_on_are_never_scored_as_held_out(chain):
+    for model in (chain[0] / "ckpt", "pretrained"):  # the second had other episodes of this seed
+        with pytest.raises(UserError, match="trained on episodes of --seed 0"):
+            score_generator(str(model), chain[0] / "data/mug.h5", "all", "off", "cpu")
 
 
 @pytest.mark.slow

@@ -33,8 +33,11 @@ def score_generator(
     card = read_card(folder, "generator")
     recipe = recipe_of(card)
     require_same(check(Recipe, dataset.recipe, str(data)).shown, recipe.shown, (data, model))
-    if split == "all" and dataset.fingerprint in card.datasets.values():
-        raise UserError(f"{model} was trained on {data}, so only --split test can score it.")
+    if split == "all" and dataset.seed in card.dataset_seeds:
+        raise UserError(
+            f"{model} was trained on episodes of --seed {dataset.seed}, which {data} repeats. "
+            "Score it with --split test, or collect with another seed."
+        )
     mean_image = Windows([dataset], "train", recipe.observation).mean_touch()
     scored = Windows([dataset], split, recipe.observation)
 
@@ -60,9 +63,9 @@ def score_generator(
 def _figures(
     generator: "VTGen", mean_image: Array, scored: Windows, lpips: str
 ) -> dict[str, dict[str, float | None]]:
-    from vitacgen_cli.generator.quality import Quality, lpips_distances, lpips_network
+    from vitacgen_cli.generator.quality import Quality
 
-    metric = None if lpips == "off" else lpips_network(lpips)
+    own, mean = (None, None) if lpips == "off" else _lpips(generator, mean_image, scored, lpips)
     generated, floor = Quality(), Quality()
     with progress("Scoring the generator", min(_MOST_FRAMES, len(scored))) as advance:
         for batch in scored.spread(_MOST_FRAMES, 32):
@@ -70,17 +73,20 @@ def _figures(
             generated.add(generator.generate(batch.rgb, batch.context) / 255, true)
             floor.add(np.broadcast_to(mean_image, true.shape), true)
             advance(len(true))
-    distances: list[float | None] = [None, None]
-    if metric:
-        rows: list[tuple[float, float]] = []
-        with progress("LPIPS", min(_LPIPS_FRAMES, len(scored))) as advance:
-            for batch in scored.spread(_LPIPS_FRAMES, 20):
-                guesses = generator.generate(batch.rgb, batch.context) / 255, mean_image[None]
-                own, mean = (lpips_distances(metric, g, batch.touch / 255) for g in guesses)
-                rows += zip(own, mean, strict=True)
-                advance(len(own))
-        distances = np.mean(rows, 0).tolist()
     return {
-        "touch": {**generated.figures(), "lpips": distances[0]},
-        "mean_image": {**floor.figures(), "lpips": distances[1]},
+        "touch": {**generated.figures(), "lpips": own},
+        "mean_image": {**floor.figures(), "lpips": mean},
     }
+
+
+def _lpips(generator: "VTGen", mean_image: Array, scored: Windows, name: str) -> list[float]:
+    """Of generated touch, and of the mean image."""
+    from vitacgen_cli.generator.quality import lpips_distances, lpips_network
+
+    metric, rows = lpips_network(name), []
+    with progress("LPIPS", min(_LPIPS_FRAMES, len(scored))) as advance:
+        for batch in scored.spread(_LPIPS_FRAMES, 20):
+            guesses = generator.generate(batch.rgb, batch.context) / 255, mean_image[None]
+            rows.append([lpips_distances(metric, guess, batch.touch / 255) for guess in guesses])
+            advance(len(batch.touch))
+    return np.hstack(rows).mean(1).tolist()

@@ -58,8 +58,9 @@ class TrainingRun:
         if out.exists() and not out.is_dir():
             raise UserError(f"{out} is a file. --out takes a folder.")
         check_output(out / kind, resume, overwrite)
-        beside = kind == "policy" and (out / "generator").exists()
-        inherited = read_card(out, "generator").recipe if beside else {}
+        has_generator = kind == "policy" and (out / "generator").exists()
+        beside = read_card(out, "generator") if has_generator else None
+        inherited = beside.recipe if beside else {}
         files = files or sorted(Path("data").glob("*.h5"))
         if not files:
             raise UserError("There is no data/*.h5. Run `vitacgen collect`, or pass --data FILE.")
@@ -82,7 +83,7 @@ class TrainingRun:
             recipe, started_from = check(Recipe, merge(recipe.tree, network), init), card.weights
         run = cls(kind, datasets, recipe, out, seed, resume, overwrite, started_from)
         if kind == "policy" and recipe.policy.touch == "generated":
-            card = read_card(out, "generator")
+            card = beside or read_card(out, "generator")  # which says how to train one
             require_same(recipe.shown, recipe_of(card).shown, ("the data", out / "generator"))
             run = replace(run, generator=card)
         return replace(run, recipe=recipe.anchored()) if run._simulates else run
@@ -156,6 +157,7 @@ class TrainingRun:
             seed=self.seed,
             camera_range=CameraRange.around(cameras),
             datasets={str(dataset.path): dataset.fingerprint for dataset in self.datasets},
+            dataset_seeds=tuple(dataset.seed for dataset in self.datasets),
             generator=self.generator and self.generator.weights,
             started_from=self.started_from,
         )

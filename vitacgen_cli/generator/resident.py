@@ -23,6 +23,9 @@ class ResidentWindows:
                 start += len(slots)
                 advance(len(slots))
 
+    def __len__(self) -> int:
+        return len(self._windows)
+
     def batch(self, index: Array) -> Batch:
         rgb = stack(self._frames["rgb"][self._windows.history(index)])
         return Batch(rgb, self._windows.contexts[index], self._frames["touch"][index])

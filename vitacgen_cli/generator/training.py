@@ -42,7 +42,7 @@ class GeneratorTraining:
         settings: GeneratorSettings,
         seed: int,
     ) -> None:
-        self._network, self._count, self._drills = network, len(train), drills
+        self._network, self._drills = network, drills
         self._settings, self._seed = settings, seed
         updates = math.ceil(settings.epochs * len(train) / settings.batch_size)
         self._updates = min(updates, settings.max_updates or updates)
@@ -71,7 +71,7 @@ class GeneratorTraining:
         return {"valid_psnr": self._best, "mean_image_psnr": self._floor}
 
     def _update(self, log: TrainingLog, update: int, rng: np.random.Generator) -> None:
-        settings, count = self._settings, self._count
+        settings, count = self._settings, len(self._train)
         epoch, place = divmod(update, max(count // settings.batch_size, 1))
         batch = self._train.batch(_shuffled(count, settings.batch_size, self._seed, epoch)[place])
         drills = self._drills.draw(update, rng) if self._drills else None

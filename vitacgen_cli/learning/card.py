@@ -27,7 +27,8 @@ class Card(Settings):
     recipe: dict[str, Any]  # resolved, with the observation settings
     seed: int
     camera_range: CameraRange
-    datasets: dict[str, str]  # file name to SHA-256
+    datasets: dict[str, str]  # file name to fingerprint
+    dataset_seeds: tuple[int, ...] = ()
     generator: str | None = None  # the SHA-256 of the weights that a policy was trained with
     started_from: str | None = None  # the same, of the weights that training began with
     weights: str = ""  # the same, of its own
