@@ -5,7 +5,8 @@ from pathlib import Path
 from vitacgen_cli.core.geometry import invert
 from vitacgen_cli.real.rig_file import read_rig, update_rig, write_template
 from vitacgen_cli.real.settings import Calibration, Pose, RigSettings
-from vitacgen_cli.sim.arm import BASE, FLANGE_TO_TOOL
+from vitacgen_cli.sim.arm import BASE
+from vitacgen_cli.sim.mount import FLANGE_TO_TOOL
 from vitacgen_cli.task.scene import nominal_camera
 from vitacgen_cli.virtual.scene import LENS
 

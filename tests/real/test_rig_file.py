@@ -16,7 +16,7 @@ from vitacgen_cli.real.rig_file import (
     write_template,
 )
 from vitacgen_cli.real.settings import CameraSettings, Limits, Workspace
-from vitacgen_cli.sim.arm import FLANGE_TO_TOOL
+from vitacgen_cli.sim.mount import FLANGE_TO_TOOL
 from vitacgen_cli.task.scene import BASE_LINK, nominal_camera
 
 

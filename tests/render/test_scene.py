@@ -1,5 +1,9 @@
 import math
+import os
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -165,3 +169,28 @@ def test_a_lit_surface_does_not_shadow_itself():
 def test_a_pose_that_is_not_finite_is_refused():
     with pytest.raises(ValueError, match="not finite"):
         Scene([[Part(ball(0.1), WHITE)]], UNLIT).draw(overhead(), upright(math.nan, 0, 0)[None])
+
+
+@pytest.mark.parametrize("size", [(1, 1), (7, 3), (9, 17), (33, 2)])
+def test_a_picture_of_any_size_is_a_crop_of_a_larger_one(size):
+    noise = np.random.default_rng(0).integers(256, size=(6, 16, 3), dtype=np.uint8)
+    scene = Scene([[Part(ball(0.3), noise), Part(sheet(2, 2), WHITE)]], Light())
+    whole = camera_at((0.3, -0.2, 0.6), size=(48, 40))
+    part = scene.draw(replace(whole, width=size[0], height=size[1]), STILL)
+    np.testing.assert_allclose(part, scene.draw(whole, STILL)[: size[1], : size[0]], atol=1)
+
+
+def test_a_face_a_fifth_of_a_millimetre_nearer_hides_another_in_a_large_scene():
+    upper, lower = Part(sheet(2, 2, z=2e-4), WHITE), Part(sheet(2, 2), plain((0, 0, 0)))
+    hidden = Part(ball(0.1, 90).moved(upright(0, 0, -1)), WHITE)
+    assert len(hidden.mesh.faces) > 7000
+    assert (Scene([[upper, hidden, lower]], UNLIT).draw(overhead(), STILL) == 255).all()
+
+
+@pytest.mark.slow
+def test_the_renderer_stays_within_its_arrays(tmp_path):
+    """The other tests, compiled anew with every index checked."""
+    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    tests = [__file__, Path(__file__).parents[1] / "sim/test_touch.py"]
+    command = [sys.executable, "-m", "pytest", "-q", "-m", "not slow", *tests]
+    subprocess.run(command, env=checked, check=True)

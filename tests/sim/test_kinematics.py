@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from vitacgen_cli.core.geometry import transform, upright
 from vitacgen_cli.core.settings import read_yaml
-from vitacgen_cli.sim.arm import FLANGE_TO_TOOL, link_poses
+from vitacgen_cli.sim.arm import link_poses
 from vitacgen_cli.sim.kinematics import forward, inverse
-from vitacgen_cli.sim.mount import Mount
+from vitacgen_cli.sim.mount import FLANGE_TO_TOOL, Mount
 from vitacgen_cli.task.scene import MAX_YAW
 
 # Universal Robots' table for the UR5e: a, d and alpha in degrees.

@@ -22,7 +22,8 @@ pytest.importorskip("pyrealsense2", reason="needs the `real` extra")
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.real.rig import START
-from vitacgen_cli.sim.arm import BASE, FLANGE_TO_TOOL
+from vitacgen_cli.sim.arm import BASE
+from vitacgen_cli.sim.mount import FLANGE_TO_TOOL
 from vitacgen_cli.virtual.arm import Pendant
 from vitacgen_cli.virtual.camera import StandInCamera
 from vitacgen_cli.virtual.controller import StandInController

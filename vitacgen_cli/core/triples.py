@@ -1,23 +1,11 @@
-"""How the renderer's loops are compiled.
+"""Vectors of three, as tuples, for compiled code. Their entries may be numbers or lanes."""
 
-Numba's cache notices edits only to the file of the function that was called from Python. After
-changing a function that another file inlines, delete the `__pycache__` folders.
-
-Indices are cast to unsigned in the hot loops, which spares the check for a negative one.
-"""
-
-from typing import Any, TypeAlias
-
-import numpy as np
-from numba import njit
+from typing import TypeAlias
 
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.jit import inlined
 
-Int: TypeAlias = int | np.integer[Any]
 Triple: TypeAlias = tuple[float, float, float]
-
-compiled = njit(cache=True, fastmath=True, error_model="numpy")
-inlined = njit(fastmath=True, error_model="numpy", forceinline=True)
 
 
 @inlined

@@ -14,11 +14,7 @@ _SHOWN_PATHS = 6
 _PANELS = (
     ("generator", "Generated touch, validation PSNR (dB)", ("valid_psnr", "mean_image_psnr")),
     ("policy", "Success while exploring", ("success_rate",)),
-    (
-        "policy",
-        "Policy losses",
-        ("teacher_loss", "locate_loss", "critic_loss"),
-    ),
+    ("policy", "Policy losses", ("teacher_loss", "locate_loss", "critic_loss")),
 )
 
 

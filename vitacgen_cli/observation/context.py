@@ -8,10 +8,10 @@ import math
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.camera import Camera
+from vitacgen_cli.core.jit import compiled
 from vitacgen_cli.task.actions import SPEED, YAW_RATE
 from vitacgen_cli.task.paths import PushPath, line_length, nearest_station, point_at
 from vitacgen_cli.task.scene import STEP_SECONDS
@@ -52,7 +52,7 @@ def context_at(now: Array, before: Array, steps: Array, setup: Setup) -> Array:
     return rows
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def write_course(now: Array, before: Array, gap: int, step: int, line: Array, out: Array) -> None:
     """Fill in MOTION and COURSE, from two poses of the tool that are `gap` steps apart."""
     tool, to_tool = complex(now[0], now[1]), cmath.rect(1.0, -now[2])

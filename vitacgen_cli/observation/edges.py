@@ -4,14 +4,14 @@ A network has to learn that from colour frames, and on two cores there is no tim
 """
 
 import numpy as np
-from numba import njit
 
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.jit import compiled
 
 _HALF_STRENGTH = np.float32(25)  # the gradient, in levels, that gives half of the full response
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def edges(images: Array) -> Array:
     """B x H x W x 3 bytes to B x H x W x 4: gradients along both diagonals and both axes."""
     count, height, width, _ = images.shape

@@ -6,9 +6,9 @@ Values are in the tool's frame, and scaled by how much a given error matters.
 import cmath
 
 import numpy as np
-from numba import njit
 
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.jit import compiled
 from vitacgen_cli.task.scene import PAD_DOME_RADIUS
 from vitacgen_cli.task.state import TrueState
 
@@ -32,14 +32,14 @@ def hidden(state: TrueState, tcp: Array) -> Array:
     return np.array(secrets(weight, state.pad_friction), np.float32)
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def pose(centre: complex, slant: float, surface_radius: float) -> tuple[float, ...]:
     """The object's centre, the angle of the contact's normal, and how flat the surface is."""
     flatness = surface_radius / (surface_radius + PAD_DOME_RADIUS) - 0.6
     return (centre.real - _TYPICAL) / SCALE, centre.imag / SCALE, 2 * slant, flatness
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def secrets(weight: complex, pad_friction: float) -> tuple[float, ...]:
     """A one to say that they are known, the centre of mass, and how slippery the pad is."""
     return 1.0, 2 * weight.real / SCALE, 2 * weight.imag / SCALE, 2 / (0.5 + pad_friction)

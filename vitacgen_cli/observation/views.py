@@ -9,11 +9,11 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from vitacgen_cli.core.arrays import Array, Image
 from vitacgen_cli.core.camera import Camera, pinhole
 from vitacgen_cli.core.geometry import invert, upright
+from vitacgen_cli.core.jit import compiled
 from vitacgen_cli.observation.settings import ObservationSettings
 from vitacgen_cli.task.scene import CAMERA_FOV
 
@@ -64,7 +64,7 @@ def blank_outside(image: Image, camera: Camera, view: Camera) -> Image:
     return image
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def _blank(image: Image, to_frame: Array, width: int, height: int) -> None:
     last = image.shape[1] - 1
     for row in range(len(image)):

@@ -1,8 +1,8 @@
 """LLVM's vectors as a Numba type, with Python's operators. Other code imports `lanes`."""
 
 import operator
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -10,8 +10,6 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
 INT = ir.IntType(32)
-
-Emit: TypeAlias = Callable[..., ir.Value]
 
 _ELEMENTS: dict[Any, ir.Type] = {
     types.boolean: ir.IntType(1),

@@ -16,7 +16,7 @@ from numba import extending, types
 from numba.core import cgutils
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.render.jit import inlined
+from vitacgen_cli.core.jit import inlined
 from vitacgen_cli.render.lane_type import INT, LANES, LaneType, common, shuffle, spread
 
 Lanes: TypeAlias = Any

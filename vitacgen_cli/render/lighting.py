@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from vitacgen_cli.render.jit import Triple, dot, inlined
+from vitacgen_cli.core.jit import inlined
+from vitacgen_cli.core.triples import Triple, dot
 from vitacgen_cli.render.lanes import Lanes, maximum, where
 
 

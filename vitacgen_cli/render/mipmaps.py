@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array, Image
-from vitacgen_cli.render.jit import compiled, inlined
+from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.render.lanes import Lanes, bits, cast, maximum, minimum, pairs
 
 _LEVELS = 16

@@ -3,7 +3,8 @@
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.render.jit import Triple, cross, dot, inlined
+from vitacgen_cli.core.jit import inlined
+from vitacgen_cli.core.triples import Triple, cross, dot
 from vitacgen_cli.render.lanes import (
     LANES,
     Lanes,

@@ -9,8 +9,9 @@ and nearness in the shadow map.
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.jit import Int, compiled, inlined
+from vitacgen_cli.core.triples import Triple, transformed
 from vitacgen_cli.render.geometry import Geometry
-from vitacgen_cli.render.jit import Int, Triple, compiled, inlined, transformed
 from vitacgen_cli.render.lanes import LANES, Lanes, cast, load, load_rows, store, store_rows
 from vitacgen_cli.render.lighting import Light, strengths
 from vitacgen_cli.render.mipmaps import Mipmaps, texel_count

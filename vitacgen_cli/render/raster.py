@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.jit import compiled, inlined
+from vitacgen_cli.core.triples import dot, transformed
 from vitacgen_cli.render.geometry import Geometry
-from vitacgen_cli.render.jit import compiled, dot, inlined, transformed
 from vitacgen_cli.render.lanes import LANES, Lanes, append, counting, load_rows, maximum, store_rows
 from vitacgen_cli.render.outlines import BOTTOM, outline
 from vitacgen_cli.render.spans import draw_face, spans_for

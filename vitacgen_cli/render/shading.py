@@ -7,8 +7,8 @@ works on several turns of a short loop at once: one long loop takes half as long
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array, Image
+from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.render.fragments import face_of, middles, padded, pixel_of
-from vitacgen_cli.render.jit import compiled, inlined
 from vitacgen_cli.render.lanes import LANES, Lanes, cast, load, load_rows, maximum, minimum, store
 from vitacgen_cli.render.lighting import Light, lit
 from vitacgen_cli.render.mipmaps import Mipmaps, colour_at, find_texels

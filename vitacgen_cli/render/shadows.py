@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.render.jit import Triple, compiled, inlined
+from vitacgen_cli.core.jit import compiled, inlined
+from vitacgen_cli.core.triples import Triple
 from vitacgen_cli.render.lanes import Lanes, cast, pairs, where
 from vitacgen_cli.render.spans import as_sample
 

@@ -8,7 +8,8 @@ Where there is nothing it is 0.
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.render.jit import Int, Triple, inlined
+from vitacgen_cli.core.jit import Int, inlined
+from vitacgen_cli.core.triples import Triple
 from vitacgen_cli.render.lanes import (
     LANES,
     Lanes,

@@ -11,10 +11,7 @@ from vitacgen_cli.render.mesh import Mesh, Part
 from vitacgen_cli.render.primitives import lathe
 from vitacgen_cli.render.textures import plain, random_colour
 from vitacgen_cli.sim.kinematics import DH_A, forward, inverse
-from vitacgen_cli.sim.mount import FLANGE_TO_TOOL
 from vitacgen_cli.task.scene import BASE_LINK
-
-__all__ = ["BASE", "FLANGE_TO_TOOL", "arm_parts", "link_poses"]
 
 BASE = BASE_LINK @ upright(0, 0, 0, math.pi)  # the controller's `base` frame in the task frame
 

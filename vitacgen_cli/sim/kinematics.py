@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array
-from vitacgen_cli.render.jit import compiled, dot
+from vitacgen_cli.core.jit import compiled
+from vitacgen_cli.core.triples import dot
 
 DH_A = (0.0, -0.425, -0.3922, 0.0, 0.0, 0.0)
 DH_D = (0.1625, 0.0, 0.0, 0.1333, 0.0997, 0.0996)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vitacgen_cli.core.arrays import Image
 from vitacgen_cli.core.geometry import upright
-from vitacgen_cli.render.jit import Triple
+from vitacgen_cli.core.triples import Triple
 from vitacgen_cli.render.labels import label_texture
 from vitacgen_cli.render.mesh import Mesh, Part
 from vitacgen_cli.render.primitives import box, lathe

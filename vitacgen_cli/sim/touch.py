@@ -3,8 +3,8 @@
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array, Image
+from vitacgen_cli.core.jit import compiled
 from vitacgen_cli.render.geometry import pack
-from vitacgen_cli.render.jit import compiled
 from vitacgen_cli.render.raster import rasterise
 from vitacgen_cli.render.spans import nearness_of
 from vitacgen_cli.sim.objects.body import Body

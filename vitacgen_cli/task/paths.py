@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from opensimplex import OpenSimplex
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.geometry import as_complex
+from vitacgen_cli.core.jit import compiled
 
 WAYPOINT_X = 0.065 + 0.025 * np.arange(10)
 _OVERRUN = 1.0  # metres that the polyline continues past each end
@@ -45,12 +45,12 @@ class PushPath:
         return self.station(point) >= self.length
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def line_length(line: Array) -> float:
     return line[-1, 2].real
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def nearest_station(line: Array, point: complex) -> float:
     least, station = 1e300, 0.0
     for row in range(len(line)):
@@ -62,7 +62,7 @@ def nearest_station(line: Array, point: complex) -> float:
     return station
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def point_at(line: Array, station: float) -> complex:
     row = 0
     while row + 1 < len(line) and line[row + 1, 2].real <= station:

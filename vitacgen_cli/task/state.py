@@ -4,9 +4,8 @@ import cmath
 import math
 from typing import NamedTuple
 
-from numba import njit
-
 from vitacgen_cli.core.arrays import Array
+from vitacgen_cli.core.jit import compiled
 
 _SPREAD = math.radians(10)  # wide enough to smooth over the facets of a round hull
 
@@ -35,7 +34,7 @@ class TrueState(NamedTuple):
         return complex(self.x, self.y)
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def surface_radius(outline: Array, normal: float) -> float:
     """The radius of curvature of a convex outline (complex points) at a given inward normal.
 

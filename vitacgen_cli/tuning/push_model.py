@@ -7,8 +7,7 @@ Maekawa and Tanie, 1992). Near the contact, the pad and the object are circular 
 import math
 from typing import NamedTuple
 
-from numba import njit
-
+from vitacgen_cli.core.jit import compiled
 from vitacgen_cli.task.actions import SPEED, YAW_RATE
 from vitacgen_cli.task.scene import MAX_YAW, PAD_DOME_RADIUS, PAD_WIDTH
 
@@ -30,7 +29,7 @@ class Shape(NamedTuple):
     cone: complex  # unit length: the edge of the pad's friction cone, from the normal
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def advance(pose: Pose, shape: Shape, sideways: float, turn: float, length: float) -> Pose:
     """Hold an action while the tool advances by `length`."""
     travel = pose.heading * complex(1, sideways)
@@ -62,7 +61,7 @@ def advance(pose: Pose, shape: Shape, sideways: float, turn: float, length: floa
     )
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def contact(arc: complex) -> tuple[complex, complex]:
     """Where the pad meets an arc with this centre, and the normal there, in the tool's frame."""
     normal = _unit(arc + PAD_DOME_RADIUS)
@@ -72,17 +71,17 @@ def contact(arc: complex) -> tuple[complex, complex]:
     return edge, _unit(arc - edge)
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def _unit(vector: complex) -> complex:
     return vector * (1 / math.sqrt(vector.real**2 + vector.imag**2 + 1e-18))
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def _turn(angle: float) -> complex:
     """exp(i angle) for a small angle."""
     return complex(1 - angle**2 / 2, angle - angle**3 / 6)
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def _cross(a: complex, b: complex) -> float:
     return a.real * b.imag - a.imag * b.real

@@ -12,8 +12,8 @@ from vitacgen_cli.core.files import staged
 from vitacgen_cli.real.settings import Calibration
 from vitacgen_cli.render.lighting import Light
 from vitacgen_cli.render.scene import Scene
-from vitacgen_cli.sim.arm import BASE, FLANGE_TO_TOOL, arm_parts, link_poses
-from vitacgen_cli.sim.mount import Mount, mount_parts
+from vitacgen_cli.sim.arm import BASE, arm_parts, link_poses
+from vitacgen_cli.sim.mount import FLANGE_TO_TOOL, Mount, mount_parts
 
 _GREEN = np.array((0, 255, 80), np.uint8)
 _EDGE_STEP = 0.015  # in depth, between neighbouring pixels
