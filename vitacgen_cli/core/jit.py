@@ -15,7 +15,7 @@ from numba import njit
 Int: TypeAlias = int | np.integer[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SHARED = ("core/jit.py", "core/triples.py", "task/*.py")
+_SHARED = ("core/jit.py", "core/triples.py", "render/lane*.py", "task/*.py")
 
 
 def compiled(function: Function) -> Function:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from vitacgen_cli.core.arrays import Array, Image
-from vitacgen_cli.core.jit import compiled
+from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.render.geometry import pack
+from vitacgen_cli.render.lanes import LANES, append, cast, load, maximum, minimum, store, where
 from vitacgen_cli.render.raster import rasterise
 from vitacgen_cli.render.spans import nearness_of
 from vitacgen_cli.sim.objects.body import Body
@@ -14,12 +15,14 @@ COMPLIANCE = 120e-9  # cubic metres of the pad that a newton displaces
 
 _REACH = 0.015  # metres before and behind the pad's tip within which a surface is felt
 _FELT = 0.999 * _REACH  # where there is nothing, a sample is just short of the reach
+_NOTHING = 1.0  # the gap there
 
 
 class TouchSensor:
     """Images of the pad with row 0 on top and column 0 at the tool's left."""
 
     def __init__(self, body: Body, size: int) -> None:
+        assert size % LANES == 0
         self._geometry = pack([body.mesh], [0])
         middle = (size - 1) / 2
         self._view = np.array(
@@ -48,26 +51,33 @@ class TouchSensor:
 @compiled
 def _press(nearness: Array, pad: Array, mean_depth: float) -> Image:
     """Move the object into the pad until the depth, averaged over the pad, is `mean_depth`."""
-    single = np.float32  # twice as many fit an instruction
-    gaps = np.empty_like(pad)
-    for row in range(len(pad)):
-        for column in range(len(pad)):
-            ahead = single(_REACH) - single(2 * _REACH) * nearness[row, column]
-            gaps[row, column] = ahead - pad[row, column] if ahead < single(_FELT) else single(1)
-    flat = gaps.reshape(-1)
-    # Each round shares the volume among what the last one touched. That set shrinks to the answer.
-    travel, touching = single(0.5), single(-1)
-    while touching:
-        count = total = single(0)
-        for i in range(len(flat)):
-            count += single(1) if flat[i] < travel else single(0)
-            total += flat[i] if flat[i] < travel else single(0)
-        if count == touching:
-            break
-        shared = single((mean_depth * len(flat) + total) / count) if count else travel
-        travel, touching = min(shared, travel), count
-    image = np.empty(len(flat), np.uint8)
-    for i in range(len(flat)):
-        level = max(travel - flat[i], single(0)) * single(255 / TOUCH_RANGE) + single(0.5)
-        image[i] = np.int32(min(level, single(255)))
-    return image.reshape(*pad.shape, 1)
+    size, gaps = len(pad), np.empty(pad.size, np.float32)
+    for row in range(size):
+        for column in range(0, size, LANES):
+            ahead = _REACH - 2 * _REACH * load(nearness, row * nearness.shape[1] + column)
+            place = row * size + column
+            store(gaps, place, where(ahead < _FELT, ahead - load(pad, place), _NOTHING))
+    travel, levels = _travel(gaps, mean_depth * pad.size), np.empty(pad.size, np.int32)
+    for i in range(0, pad.size, LANES):
+        level = maximum(travel - load(gaps, i), 0) * (255 / TOUCH_RANGE) + 0.5
+        store(levels, i, cast(minimum(level, 255), np.int32))
+    return levels.astype(np.uint8).reshape(size, size, 1)
+
+
+@inlined
+def _travel(gaps: Array, volume: float) -> float:
+    """Each round shares the volume among what the last one touched, which shrinks to the answer."""
+    kept, sums = np.empty(len(gaps) + LANES, np.float32), np.empty(LANES, np.float32)
+    travel, touching, count = _NOTHING / 2, gaps, len(gaps)
+    while True:
+        length, count, total = count, 0, cast(0, np.float32)
+        for i in range(0, length, LANES):
+            gap = load(touching, i)
+            total += where(gap < travel, gap, 0)
+            count = append(kept, count, gap, gap < travel)
+        store(kept, count, cast(_NOTHING, np.float32))
+        store(sums, 0, total)
+        shared = (volume + sums.sum()) / max(count, 1)
+        if not count or shared >= travel:
+            return travel
+        travel, touching = shared, kept
