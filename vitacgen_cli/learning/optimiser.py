@@ -6,7 +6,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from vitacgen_cli.learning.device import mixed_precision
 from vitacgen_cli.learning.settings import OptimiserSettings
 
 _WARM_UP = 0.02  # of the run
@@ -76,13 +75,25 @@ def _matrix(weight: Tensor) -> Tensor:
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:
-    """Push every singular value toward one."""
+    """Push every singular value toward one.
+
+    Each step multiplies by a polynomial of the small Gram matrix. So those are gathered in `turn`,
+    and a wide matrix is multiplied only once. bfloat16 is too coarse for that.
+    """
     if len(matrix) > matrix.shape[1]:
         return _orthogonal(matrix.T).T
-    a, b, c = _NEWTON_SCHULZ
     x = matrix / (matrix.norm() + 1e-12)
-    with mixed_precision(matrix.device):
-        for _ in range(5):
-            gram = x @ x.T
-            x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x
+    gram = x @ x.T
+    turn = step = _polynomial(gram)
+    for _ in range(4):
+        gram = step @ gram @ step
+        step = _polynomial(gram)
+        turn = step @ turn
+    return turn @ x
+
+
+def _polynomial(gram: Tensor) -> Tensor:
+    a, b, c = _NEWTON_SCHULZ
+    step = torch.addmm(gram, gram, gram, beta=b, alpha=c)
+    step.diagonal().add_(a)
+    return step
