@@ -4,7 +4,16 @@ from numba import njit
 from numba.core.errors import TypingError
 
 from vitacgen_cli.render import lanes
-from vitacgen_cli.render.lanes import cast, counting, load, store
+from vitacgen_cli.render.lane_memory import (
+    append,
+    load,
+    load_rows,
+    pairs,
+    store,
+    store_rows,
+    unzipped,
+)
+from vitacgen_cli.render.lanes import cast, counting
 
 NUMBERS = np.random.default_rng(0).integers(-999, 999, (20, 8), np.int32)
 
@@ -31,9 +40,9 @@ def test_arithmetic_equals_numpys():
 def test_lookups_equal_numpys():
     @njit
     def look_up(numbers, index, out):
-        lanes.store_rows(out, 0, lanes.load_rows(numbers, load(index, 0)))
-        columns = lanes.load_rows(numbers, 3)
-        others = lanes.pairs(numbers, load(index, 0)) + lanes.unzipped(numbers, 5)
+        store_rows(out, 0, load_rows(numbers, load(index, 0)))
+        columns = load_rows(numbers, 3)
+        others = pairs(numbers, load(index, 0)) + unzipped(numbers, 5)
         for row, value in enumerate(columns + others):
             store(out, 8 * (8 + row), value)
 
@@ -48,7 +57,7 @@ def test_append_keeps_the_chosen_lanes_in_order():
     def chosen(numbers, wanted):
         out, length = np.empty(len(numbers) + 8, np.int32), 0
         for i in range(0, len(numbers), 8):
-            length = lanes.append(out, length, load(numbers, i), load(wanted, i) != 0)
+            length = append(out, length, load(numbers, i), load(wanted, i) != 0)
         return out[:length]
 
     wanted = np.unpackbits(np.arange(256, dtype=np.uint8)).astype(np.int32)  # every choice

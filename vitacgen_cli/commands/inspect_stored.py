@@ -36,13 +36,11 @@ def describe(spec: str, recipe: Recipe) -> Description:
 
 
 def _dataset(dataset: Dataset) -> Description:
-    attributes = [dataset.group(name).attrs for name in dataset.names]
-    outcomes = [bool(demo["success"]) for demo in attributes if "success" in demo]
     facts = {
         "episodes": {split: len(names) for split, names in dataset.splits.items()},
         "steps": dataset.steps,
-        "objects": dict(Counter(demo["object"] for demo in attributes)),
-        "success_rate": sum(outcomes) / len(outcomes) if outcomes else None,
+        "objects": dict(Counter(dataset.group(name).attrs["object"] for name in dataset.names)),
+        "success_rate": dataset.success_rate,
         "seed": dataset.seed,
         **{key: dataset.recipe[key] for key in ("sim", "observation")},
     }

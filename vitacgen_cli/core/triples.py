@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+import numpy as np
+
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import inlined
 
@@ -19,8 +21,9 @@ def dot(p: Triple, q: Triple) -> float:
 
 
 @inlined
-def transformed(matrix: Array, vector: Triple, w: float) -> Triple:
-    """The first three rows of a matrix, times (vector, w)."""
+def transformed(matrix: Array, vector: Triple, is_point: bool) -> Triple:
+    """The first three rows of a matrix, times a point or a direction."""
+    w = np.float32(is_point)
     return (
         dot(vector, (matrix[0, 0], matrix[0, 1], matrix[0, 2])) + matrix[0, 3] * w,
         dot(vector, (matrix[1, 0], matrix[1, 1], matrix[1, 2])) + matrix[1, 3] * w,

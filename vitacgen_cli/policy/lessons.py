@@ -26,12 +26,8 @@ class Lessons:
         log: TrainingLog,
     ) -> None:
         self._perception, self._device = pilot.perception, pilot.device
-        self._experience, self._drills, self._settings, self._log = (
-            experience,
-            drills,
-            settings,
-            log,
-        )
+        self._experience, self._drills = experience, drills
+        self._settings, self._log = settings, log
         self._contrast, weights = None, list(self._perception.parameters())
         if not settings.is_baseline and settings.contrastive.kind != "none":
             self._contrast = Contrast(self._perception.encoders, settings.contrastive)

@@ -4,7 +4,8 @@ import numpy as np
 
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import compiled, inlined
-from vitacgen_cli.render.lanes import LANES, Lanes, append, cast, counting, marks, store, unzipped
+from vitacgen_cli.render.lane_memory import append, store, unzipped
+from vitacgen_cli.render.lanes import LANES, Lanes, cast, counting, marks
 
 STAGGER = 0.25  # of a sample: upright edges then cross a pixel in four steps instead of two
 

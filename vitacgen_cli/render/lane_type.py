@@ -1,15 +1,18 @@
-"""LLVM's vectors as a Numba type, with Python's operators. Other code imports `lanes`."""
+"""LLVM's vectors as a Numba type, with Python's operators."""
 
 import operator
 from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
-INT = ir.IntType(32)
+INT, INDEX = ir.IntType(32), ir.IntType(64)
+
+# Each is given its arguments' types, and returns its signature and a function that emits its code.
+intrinsic: Any = extending.intrinsic
 
 _ELEMENTS: dict[Any, ir.Type] = {
     types.boolean: ir.IntType(1),

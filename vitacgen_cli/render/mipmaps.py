@@ -12,7 +12,8 @@ import numpy as np
 
 from vitacgen_cli.core.arrays import Array, Image
 from vitacgen_cli.core.jit import compiled, inlined
-from vitacgen_cli.render.lanes import Lanes, bits, cast, maximum, minimum, pairs
+from vitacgen_cli.render.lane_memory import pairs
+from vitacgen_cli.render.lanes import Lanes, bits, cast, maximum, minimum
 
 _LEVELS = 16
 _RED_BLUE, _GREEN = 0xFF00FF, 0xFF00  # with these apart, a product has room to blend them

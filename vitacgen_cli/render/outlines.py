@@ -5,22 +5,12 @@ import numpy as np
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import inlined
 from vitacgen_cli.core.triples import Triple, cross, dot
-from vitacgen_cli.render.lanes import (
-    LANES,
-    Lanes,
-    cast,
-    ceil,
-    load,
-    load_rows,
-    marks,
-    maximum,
-    minimum,
-    store,
-    where,
-)
+from vitacgen_cli.render.lane_memory import load, load_rows, store
+from vitacgen_cli.render.lanes import LANES, Lanes, cast, ceil, marks, maximum, minimum, where
 
 # The rows of a table with a column for each face. The first four have three rows each.
 SLOPES, STARTS, ENDS, NEARNESS, TOP, BOTTOM = 0, 3, 6, 9, 12, 13
+LEAST_FACING = 1e-12
 
 _OVERLAP = 1e-6  # samples by which faces grow, so that rounding opens no crack between them
 _ROW_OVERLAP = 1e-3  # the same for their first and last rows, which are found in single precision
@@ -51,26 +41,21 @@ def outline(
     behind = nearest <= 1e-9
     top = where(behind, 0, ceil(maximum(top - _ROW_OVERLAP, 0)))
     bottom = minimum(where(behind, size[1], bottom + _ROW_OVERLAP), size[1] - 1)
-    showing = (
-        own & (behind | ((left <= size[0]) & (right >= -1))) & (top <= bottom) & (farthest > 0)
-    )
+    within = behind | ((left <= size[0]) & (right >= -1))
+    showing = own & within & (top <= bottom) & (farthest > 0)
     if not marks(showing):
         return showing
     sides, facing = edges(
         _doubles(a[0], a[1], a[3]), _doubles(b[0], b[1], b[3]), _doubles(c[0], c[1], c[3])
     )
-    showing &= facing > 1e-12
+    showing &= facing > LEAST_FACING
     if not marks(showing):
         return showing
     (e, f, g), scale, heights = sides, 1 / facing, _doubles(a[2], b[2], c[2])
-    across, down = (
-        dot(heights, (e[0], f[0], g[0])) * scale,
-        dot(heights, (e[1], f[1], g[1])) * scale,
-    )
-    base = dot(heights, (e[2], f[2], g[2])) * scale
     for i in range(3):
         _note_limit(sides[i], i, table)
-        store(table, LANES * (NEARNESS + i), cast((across, down, base)[i], np.float32))
+        nearness = dot(heights, (e[i], f[i], g[i])) * scale
+        store(table, LANES * (NEARNESS + i), cast(nearness, np.float32))
     store(table, LANES * TOP, top)
     store(table, LANES * BOTTOM, bottom)
     return showing

@@ -12,10 +12,11 @@ from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import Int, compiled, inlined
 from vitacgen_cli.core.triples import Triple, transformed
 from vitacgen_cli.render.geometry import Geometry
-from vitacgen_cli.render.lanes import LANES, Lanes, cast, load, load_rows, store, store_rows
+from vitacgen_cli.render.lane_memory import load, load_rows, store, store_rows
+from vitacgen_cli.render.lanes import LANES, Lanes, cast
 from vitacgen_cli.render.lighting import Light, strengths
 from vitacgen_cli.render.mipmaps import Mipmaps, texel_count
-from vitacgen_cli.render.outlines import Sides, edges
+from vitacgen_cli.render.outlines import LEAST_FACING, Sides, edges
 from vitacgen_cli.render.shadows import ShadowMap
 
 SURFACE, SHADOW = 0, 1
@@ -35,7 +36,7 @@ def face_planes(
 ) -> Array:
     """Sets x faces' numbers x 3 x 8. Only the `drawn` faces are filled in. Number 0 is black."""
     vertices, faces, meshes, starts, frames, _ = geometry
-    sets, last = 2 if light.shadow else 1, -1
+    sets, last, singles = 2 if light.shadow else 1, -1, poses.astype(np.float32)
     values = np.empty((sets, len(vertices), LANES), np.float32)
     planes = np.empty((sets, len(meshes) + 1, 3, LANES), np.float32)
     planes[:, 0] = 0
@@ -43,11 +44,12 @@ def face_planes(
     for face in drawn:
         mesh = meshes[face]
         if mesh != last:
-            last, pose = mesh, poses[frames[mesh]]
+            last, pose = mesh, singles[frames[mesh]]
             for first in range(starts[mesh, 0], starts[mesh + 1, 0], LANES):
                 _at_vertices(vertices, first, pose, eye, light, shadows, mesh, values)
         a, b, c = np.uint64(faces[0, face]), np.uint64(faces[1, face]), np.uint64(faces[2, face])
         sides, facing = edges(_corner(clip, a), _corner(clip, b), _corner(clip, c))
+        facing = max(facing, LEAST_FACING)  # as it was for `drawn`, but for rounding
         for kind in range(sets):
             first = kind * len(vertices)
             corners = first + np.int64(a), first + np.int64(b), first + np.int64(c)
@@ -70,7 +72,7 @@ def _at_vertices(
     values: Array,
 ) -> None:
     columns = load_rows(vertices, first)
-    place, normal = transformed(pose, columns[:3], 1.0), transformed(pose, columns[3:6], 0.0)
+    place, normal = transformed(pose, columns[:3], True), transformed(pose, columns[3:6], False)
     zero = cast(0, np.float32)
     one, (ambient, diffuse, highlight) = zero + 1, strengths(place, normal, eye, light)
     surface = one, columns[6], columns[7], ambient, diffuse, highlight, zero, zero
@@ -78,7 +80,7 @@ def _at_vertices(
     if light.shadow:
         off = shadows.clearance[mesh]
         lifted = place[0] + off * normal[0], place[1] + off * normal[1], place[2] + off * normal[2]
-        x, y, nearness = transformed(shadows.projection, lifted, 1.0)
+        x, y, nearness = transformed(shadows.projection, lifted, True)
         store_rows(values, len(vertices) + first, (one, x, y, nearness, zero, zero, zero, zero))
 
 

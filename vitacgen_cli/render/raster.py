@@ -12,7 +12,8 @@ from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.core.triples import dot, transformed
 from vitacgen_cli.render.geometry import Geometry
-from vitacgen_cli.render.lanes import LANES, Lanes, append, counting, load_rows, maximum, store_rows
+from vitacgen_cli.render.lane_memory import append, load_rows, store_rows
+from vitacgen_cli.render.lanes import LANES, Lanes, counting, maximum
 from vitacgen_cli.render.outlines import BOTTOM, outline
 from vitacgen_cli.render.spans import draw_face, spans_for
 
@@ -38,15 +39,12 @@ def rasterise(
         raise ValueError("Cannot draw with a pose or a camera that is not finite.")
     width, height = size
     samples = np.zeros((height, (width + 15) // 16 * 16 + LANES), np.int32)
-    clip, matrix = np.empty_like(vertices), np.empty((4, 4))
+    clip, matrix = np.empty_like(vertices), np.empty((4, 4), np.float32)
     drawn, count = np.empty(faces.shape[1], np.int32), 0
     table, spans = np.empty((BOTTOM + 1, LANES), np.float32), spans_for(height)
     for mesh in range(first, len(frames)):
-        for i in range(4):
-            for j in range(4):
-                matrix[i, j] = 0.0
-                for k in range(4):
-                    matrix[i, j] += view[i, k] * poses[frames[mesh], k, j]
+        if mesh == first or frames[mesh] != frames[mesh - 1]:
+            _multiply(view, poses[frames[mesh]], matrix)
         if _out_of_sight(matrix, spheres[mesh], width, height):
             continue
         for vertex in range(starts[mesh, 0], starts[mesh + 1, 0], LANES):
@@ -59,6 +57,21 @@ def rasterise(
                 column = table[:, np.uint64(face - group)]
                 draw_face(column, face + 1, face_mask, width, stagger, spans, samples)
     return samples, clip, drawn[:count]
+
+
+def depths(
+    geometry: Geometry, first: int, poses: Array, view: Array, size: tuple[int, int]
+) -> Array:
+    """The samples alone, on a plain grid and with no faces' numbers."""
+    return rasterise(geometry, first, poses, view, size, 0.0, 0)[0]
+
+
+@inlined
+def _multiply(view: Array, pose: Array, product: Array) -> None:
+    for i in range(4):
+        for j in range(4):
+            turned = dot((view[i, 0], view[i, 1], view[i, 2]), (pose[0, j], pose[1, j], pose[2, j]))
+            product[i, j] = turned + view[i, 3] * pose[3, j]
 
 
 @inlined
@@ -86,7 +99,7 @@ def _out_of_sight(matrix: Array, sphere: Array, width: int, height: int) -> bool
 @inlined
 def _projected(vertices: Array, first: int, matrix: Array) -> tuple[Lanes, ...]:
     place = load_rows(vertices, first)[:3]
-    x, y, z = transformed(matrix, place, 1.0)
+    x, y, z = transformed(matrix, place, True)
     w = dot(place, (matrix[3, 0], matrix[3, 1], matrix[3, 2])) + matrix[3, 3]
     shrink = 1 / maximum(w, 1e-9)
     return x, y, z, w, x * shrink, y * shrink, w, w

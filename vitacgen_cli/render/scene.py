@@ -12,7 +12,7 @@ from vitacgen_cli.render.lighting import Light
 from vitacgen_cli.render.mesh import Part
 from vitacgen_cli.render.mipmaps import pack_textures
 from vitacgen_cli.render.planes import face_planes
-from vitacgen_cli.render.raster import rasterise
+from vitacgen_cli.render.raster import depths, rasterise
 from vitacgen_cli.render.shading import shade
 from vitacgen_cli.render.shadows import ShadowMap, fit_shadows
 from vitacgen_cli.render.spans import nearness_of
@@ -48,20 +48,18 @@ class Scene:
     def draw(self, camera: Camera, poses: Array) -> Image:
         """The picture with each group at its pose (groups x 4 x 4)."""
         geometry, light, mask = self._geometry, self._light, self._face_mask
-        size, eye = (2 * camera.width, 2 * camera.height), tuple(camera.position.tolist())
+        width, height, eye = camera.width, camera.height, tuple(camera.position.tolist())
         shadows = self._shadows(camera, poses) if light.shadow else self._no_shadows
-        samples, clip, drawn = rasterise(geometry, 0, poses, _view(camera, 2), size, STAGGER, mask)
+        view, size = _view(camera, 2), (2 * width, 2 * height)
+        samples, clip, drawn = rasterise(geometry, 0, poses, view, size, STAGGER, mask)
         planes = face_planes(geometry, self._mipmaps, light, shadows, poses, eye, clip, drawn)
-        fragments, pixels = (
-            find_fragments(samples, mask, camera.width),
-            (camera.width, camera.height),
-        )
-        return shade(fragments, planes, self._mipmaps, light, shadows.samples, pixels)
+        fragments = find_fragments(samples, mask, width)
+        return shade(fragments, planes, self._mipmaps, light, shadows.samples, (width, height))
 
     def depth(self, camera: Camera, poses: Array) -> Array:
         """Metres along the optical axis at each pixel's centre: infinite where there is nothing."""
         size = camera.width, camera.height
-        samples = rasterise(self._geometry, 0, poses, _view(camera, 1), size, 0.0, 0)[0]
+        samples = depths(self._geometry, 0, poses, _view(camera, 1), size)
         return np.where(samples, NEAR / nearness_of(samples), np.inf)[:, : camera.width]
 
     def _shadows(self, camera: Camera, poses: Array) -> ShadowMap:
@@ -69,9 +67,7 @@ class Scene:
         view, rows, columns = fit_shadows(
             camera.intrinsics, camera.pose, camera.width, camera.height, self._light.direction, size
         )
-        samples = rasterise(
-            self._geometry, self._first_caster, poses, view, (columns, rows), 0.0, 0
-        )[0]
+        samples = depths(self._geometry, self._first_caster, poses, view, (columns, rows))
         return ShadowMap(samples, view, self._clearance / view[0, 0])
 
 

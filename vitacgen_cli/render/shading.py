@@ -9,7 +9,8 @@ import numpy as np
 from vitacgen_cli.core.arrays import Array, Image
 from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.render.fragments import face_of, middles, padded, pixel_of
-from vitacgen_cli.render.lanes import LANES, Lanes, cast, load, load_rows, maximum, minimum, store
+from vitacgen_cli.render.lane_memory import load, load_rows, store
+from vitacgen_cli.render.lanes import LANES, Lanes, cast, maximum, minimum
 from vitacgen_cli.render.lighting import Light, lit
 from vitacgen_cli.render.mipmaps import Mipmaps, colour_at, find_texels
 from vitacgen_cli.render.planes import SHADOW, SURFACE, interpolate

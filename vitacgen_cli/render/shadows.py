@@ -8,7 +8,8 @@ import numpy as np
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.core.triples import Triple
-from vitacgen_cli.render.lanes import Lanes, cast, pairs, where
+from vitacgen_cli.render.lane_memory import pairs
+from vitacgen_cli.render.lanes import Lanes, cast, where
 from vitacgen_cli.render.spans import as_sample
 
 _REACH = 0.8  # metres to each side of the origin within which shadows fall

@@ -10,6 +10,7 @@ import numpy as np
 from vitacgen_cli.core.arrays import Array
 from vitacgen_cli.core.jit import Int, inlined
 from vitacgen_cli.core.triples import Triple
+from vitacgen_cli.render.lane_memory import load, store
 from vitacgen_cli.render.lanes import (
     LANES,
     Lanes,
@@ -17,10 +18,8 @@ from vitacgen_cli.render.lanes import (
     cast,
     ceil,
     counting,
-    load,
     maximum,
     minimum,
-    store,
     where,
 )
 from vitacgen_cli.render.outlines import BOTTOM, ENDS, NEARNESS, SLOPES, STARTS, TOP

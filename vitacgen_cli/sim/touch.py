@@ -5,8 +5,9 @@ import numpy as np
 from vitacgen_cli.core.arrays import Array, Image
 from vitacgen_cli.core.jit import compiled, inlined
 from vitacgen_cli.render.geometry import pack
-from vitacgen_cli.render.lanes import LANES, append, cast, load, maximum, minimum, store, where
-from vitacgen_cli.render.raster import rasterise
+from vitacgen_cli.render.lane_memory import append, load, store
+from vitacgen_cli.render.lanes import LANES, cast, maximum, minimum, where
+from vitacgen_cli.render.raster import depths
 from vitacgen_cli.render.spans import nearness_of
 from vitacgen_cli.sim.objects.body import Body
 from vitacgen_cli.task.scene import PAD_HEIGHT, PAD_WIDTH, TOUCH_RANGE, pad_surface
@@ -42,10 +43,8 @@ class TouchSensor:
         if force <= 0:
             return np.zeros((*self._pad.shape, 1), np.uint8)
         poses = np.ascontiguousarray(object_in_tool[None], float)
-        samples = rasterise(self._geometry, 0, poses, self._view, self._pad.shape, 0.0, 0)[0]
-        return _press(
-            nearness_of(samples), self._pad, COMPLIANCE * force / (PAD_WIDTH * PAD_HEIGHT)
-        )
+        nearness = nearness_of(depths(self._geometry, 0, poses, self._view, self._pad.shape))
+        return _press(nearness, self._pad, COMPLIANCE * force / (PAD_WIDTH * PAD_HEIGHT))
 
 
 @compiled

@@ -22,19 +22,9 @@ class StandInCamera:
         intrinsics.model = rs.distortion.inverse_brown_conrady
         intrinsics.coeffs = [distortion, 0, 0, 0, 0]
         mode = rs.video_stream()
-        mode.type, mode.fmt, mode.bpp, mode.index, mode.uid = (
-            rs.stream.color,
-            rs.format.rgb8,
-            3,
-            0,
-            0,
-        )
-        mode.width, mode.height, mode.fps, mode.intrinsics = (
-            lens.width,
-            lens.height,
-            fps,
-            intrinsics,
-        )
+        mode.type, mode.index, mode.uid = rs.stream.color, 0, 0
+        mode.fmt, mode.bpp, mode.fps = rs.format.rgb8, 3, fps
+        mode.width, mode.height, mode.intrinsics = lens.width, lens.height, intrinsics
         self.sensor = self.device.add_sensor("RGB Camera")
         self._profile = self.sensor.add_video_stream(mode).as_video_stream_profile()
         self._count = 0
