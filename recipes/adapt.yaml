@@ -12,5 +12,7 @@ generator:
 policy:
   init: pretrained
   steps: 30000
+  batch_size: 32
+  drills: {batch: 160, scenes: 4, poses: 14}
   optimiser:
     rate: 5e-4

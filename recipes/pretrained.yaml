@@ -12,3 +12,5 @@ generator:
 policy:
   steps: 320000
   envs: 16
+  batch_size: 32
+  drills: {batch: 160, scenes: 4, poses: 14}

@@ -1,5 +1,5 @@
 # The budget of every run in the sweeps of sweeps/: one model for the three objects together,
-# in six to seven minutes of one core from collecting to the policy.
+# in six to seven minutes of one core with bfloat16, from collecting to the policy.
 sim:
   objects: [tea-box, meat-can, mug]
 collect:
@@ -8,3 +8,5 @@ generator:
   max_updates: 1000
 policy:
   steps: 24000
+  batch_size: 32
+  drills: {batch: 160, scenes: 4, poses: 14}

@@ -48,7 +48,7 @@ def measure():
     torch.set_num_threads(1)
     devices.tune_for_training()
     yield from _generators()
-    for name, rounds, repeats in (("fast", 30, 5), ("paper", 4, 1)):
+    for name, rounds, repeats in (("fast", 30, 5), ("study", 15, 3), ("paper", 4, 1)):
         senses = _senses(name)
         yield {
             "work": f"One VT-Con update, `{name}`",
@@ -58,7 +58,8 @@ def measure():
             "unit": "ms",
             "times": 5,
         }
-        yield {"work": f"Replay for each step, `{name}`", **_replay(senses)}
+    for name in ("fast", "paper"):
+        yield {"work": f"Replay for each step, `{name}`", **_replay(_senses(name))}
     yield from _without_bfloat16()
 
 

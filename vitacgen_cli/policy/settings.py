@@ -88,13 +88,13 @@ class PolicySettings(TrainingSettings):
     network: PolicyNetwork = PolicyNetwork()
     contrastive: ContrastiveSettings = ContrastiveSettings()
     guidance: GuidanceSettings = GuidanceSettings()
-    drills: DrillSettings = DrillSettings()
+    drills: DrillSettings = DrillSettings(batch=52, scenes=3, poses=9)
     sac: SacSettings = SacSettings()
     ppo: PpoSettings = PpoSettings()
     optimiser: OptimiserSettings = OptimiserSettings()  # of the perception
     steps: PositiveInt = 48_000
     envs: PositiveInt = 24  # the perception has one update for each step of them all
-    batch_size: int = Field(32, ge=2)  # frames of pushes in such an update, beside the drills
+    batch_size: int = Field(12, ge=2)  # frames of pushes in such an update, beside the drills
     buffer_steps: int = Field(60_000, ge=1000)
 
     @property
