@@ -7,6 +7,7 @@ collect:
 generator:
   init: pretrained
   max_updates: 400
+  drills: {batch: 152, poses: 16}
   optimiser:
     rate: 5e-4
 policy:

@@ -8,7 +8,7 @@ collect:
 generator:
   max_updates: 10000
   batch_size: 32
-  drills: {batch: 128}
+  drills: {batch: 128, poses: 16}
 policy:
   steps: 320000
   envs: 16

@@ -6,6 +6,7 @@ collect:
   episodes: 300
 generator:
   max_updates: 1000
+  drills: {batch: 152, poses: 16}
 policy:
   steps: 24000
   batch_size: 32

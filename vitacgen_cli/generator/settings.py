@@ -27,7 +27,7 @@ class GeneratorNetwork(Settings):
 class GeneratorSettings(TrainingSettings):
     network: GeneratorNetwork = GeneratorNetwork()
     optimiser: OptimiserSettings = OptimiserSettings()
-    drills: DrillSettings = DrillSettings(batch=152, poses=16)
+    drills: DrillSettings = DrillSettings(batch=72, scenes=4, poses=10)
     epochs: float = Field(30, gt=0)
     max_updates: PositiveInt | None = 2000  # ends training sooner than `epochs` would
     batch_size: int = Field(8, ge=2)  # from the dataset

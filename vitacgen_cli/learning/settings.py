@@ -14,9 +14,9 @@ Norm = Literal["batch", "instance", "none"]
 
 
 class DrillSettings(Settings):
-    batch: int = Field(160, ge=0)  # in each update; 0 for none
-    scenes: PositiveInt = 4  # newly simulated for each update
-    poses: PositiveInt = 14  # in each scene, which takes as long to build as a dozen pictures do
+    batch: int = Field(52, ge=0)  # in each update; 0 for none
+    scenes: PositiveInt = 3  # newly simulated for each update
+    poses: PositiveInt = 9  # in each scene, which takes as long to build as a dozen pictures do
 
 
 class TrainingSettings(Settings):

@@ -88,7 +88,7 @@ class PolicySettings(TrainingSettings):
     network: PolicyNetwork = PolicyNetwork()
     contrastive: ContrastiveSettings = ContrastiveSettings()
     guidance: GuidanceSettings = GuidanceSettings()
-    drills: DrillSettings = DrillSettings(batch=52, scenes=3, poses=9)
+    drills: DrillSettings = DrillSettings()
     sac: SacSettings = SacSettings()
     ppo: PpoSettings = PpoSettings()
     optimiser: OptimiserSettings = OptimiserSettings()  # of the perception
