@@ -8,6 +8,7 @@ from vitacgen_cli.core.geometry import apply, invert
 from vitacgen_cli.evaluation.controllers import CONTROLLERS
 from vitacgen_cli.observation.camera_range import CameraRange
 from vitacgen_cli.observation.settings import ObservationSettings
+from vitacgen_cli.sim.bullet import pybullet
 from vitacgen_cli.sim.objects.builtin import BUILT_IN
 from vitacgen_cli.sim.tiers import TIERS
 from vitacgen_cli.task.scene import BASE_LINK, nominal_camera
@@ -90,3 +91,15 @@ def test_calibration_error_at_the_tool(tier, sigma):
         outside += bool(covered.problems(true))
     assert np.std(errors, 0)[:2] == pytest.approx([sigma, sigma], rel=0.15)
     assert outside == 0
+
+
+def test_another_clients_contact_threshold_does_not_reach_an_episode():
+    def pushed():
+        rig = simulator("mug")
+        rig.reset(0)
+        return [rig.step(np.array([0.5, -0.5])).state for _ in range(30)]
+
+    expected, other = pushed(), pybullet.connect(pybullet.DIRECT)
+    pybullet.setPhysicsEngineParameter(contactBreakingThreshold=1e-4, physicsClientId=other)
+    pybullet.disconnect(other)
+    assert pushed() == expected

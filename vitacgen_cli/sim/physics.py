@@ -52,7 +52,11 @@ class Physics:
         pb.resetSimulation(**self._client)
         pb.setGravity(0, 0, -_GRAVITY, **self._client)
         pb.setPhysicsEngineParameter(
-            numSolverIterations=20, deterministicOverlappingPairs=1, **self._client
+            numSolverIterations=20,
+            deterministicOverlappingPairs=1,
+            # Bullet's default. All clients in a process share it, and Tactile Gym changes it.
+            contactBreakingThreshold=0.02,
+            **self._client,
         )
         self._dynamics, self._seconds, self._force = dynamics, 0.0, 0.0
         self.tcp = np.zeros(3)
